@@ -37,7 +37,7 @@ export interface Character {
   [field: string]: unknown;
 }
 
-export type Logger = Record<"error" | "fatal", (...args: unknown[]) => void>;
+type Logger = Record<"error" | "fatal", (...args: unknown[]) => void>;
 export type ReplyCallback = (content: Content) => Promise<Memory[]>;
 
 export interface Runtime {
@@ -55,7 +55,6 @@ export interface Runtime {
   ensureConnection(connection: Record<string, unknown>): Promise<void>;
   createMemory(memory: Memory, table: string): Promise<string>;
   getMemories(query: { tableName: string; roomId: string; count: number }): Promise<Memory[]>;
-  getMemoryById(id: string): Promise<Memory | null>;
 }
 
 export interface Core {

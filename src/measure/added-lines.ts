@@ -1,5 +1,5 @@
 import { formatPatch, structuredPatch } from "diff";
-import ignore from "ignore";
+import ignore, { type Ignore } from "ignore";
 import { type Entry, type FileTree, textAt } from "../files/tree.ts";
 
 /** By first match. The rest is the app's own code. */
@@ -80,7 +80,7 @@ function kindRules(own: OwnKinds | undefined): (path: string) => Kind | "appLine
   };
   const rules = (Object.keys(KINDS) as Kind[]).map((kind) => ({
     kind,
-    named: ignore({ allowRelativePaths: true }).add(listed[kind] ?? []),
+    named: rulesOf(listed[kind] ?? []),
   }));
   return (path) =>
     rules.find(({ kind, named }) => KINDS[kind].test(path) || named.ignores(path))?.kind ?? "appLines";
@@ -116,12 +116,29 @@ function bytesOf(entry: Entry | undefined): Buffer | undefined {
   return entry?.kind === "file" ? entry.content : undefined;
 }
 
+/** Case matters, as it does to git in a container: `logs` must not hide `src/Logs/`. */
+function rulesOf(patterns: string | string[]): Ignore {
+  return ignore({ allowRelativePaths: true, ignorecase: false }).add(patterns);
+}
+
+/** As in git, the deepest file with a matching rule decides, and nothing comes back out of an ignored folder. */
 function ignoreRules(tree: FileTree): (path: string) => boolean {
-  const files = [...tree.keys()].filter((path) => /(^|\/)\.gitignore$/.test(path));
-  const rules = files.map((file) => ({
-    folder: file.slice(0, -".gitignore".length),
-    rule: ignore({ allowRelativePaths: true }).add(textAt(tree, file) ?? ""),
-  }));
-  return (path) =>
-    rules.some(({ folder, rule }) => path.startsWith(folder) && rule.ignores(path.slice(folder.length)));
+  const deepestFirst = [...tree.keys()]
+    .filter((path) => /(^|\/)\.gitignore$/.test(path))
+    .sort((a, b) => b.length - a.length)
+    .map((file) => ({
+      folder: file.slice(0, -".gitignore".length),
+      rules: rulesOf(textAt(tree, file) ?? ""),
+    }));
+  const isIgnored = (path: string): boolean => {
+    const parent = path.replace(/[^/]+\/?$/, "");
+    if (parent && isIgnored(parent)) return true;
+    for (const { folder, rules } of deepestFirst) {
+      if (!parent.startsWith(folder)) continue;
+      const { ignored, unignored } = rules.test(path.slice(folder.length));
+      if (ignored || unignored) return ignored;
+    }
+    return false;
+  };
+  return isIgnored;
 }

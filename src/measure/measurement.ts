@@ -44,7 +44,7 @@ export interface Build {
 }
 
 /** One Lighthouse run: see template/measure/page-load.ts. */
-export interface PageLoad {
+interface PageLoad {
   metrics: Metrics;
   benchmarkIndex: number;
   warnings: string[];
@@ -55,7 +55,7 @@ export interface Visit {
   pages: Record<string, PageLoad | Failure>;
 }
 
-export interface PageResult {
+interface PageResult {
   path: string;
   median: Metrics;
   /** The least and the greatest of the runs. */

@@ -35,7 +35,7 @@ function named({ name }: Probe, unit: string): string {
   return name.replace(/\.|$/, (dot) => unit + dot);
 }
 
-export function readNumbers(name: string, output: string): Sample {
+function readNumbers(name: string, output: string): Sample {
   const line = output.trim().split("\n").at(-1)?.trim() ?? "";
   try {
     return numbers.parse(
@@ -102,7 +102,7 @@ const PROCESS_TABLE = `if [ -d /proc/self ]; then
 else ps -axo pid=,ppid=,rss=; fi`;
 
 /** Of a process and its descendants; 0 if it has ended. */
-export function residentBytes(table: string, root: number): number {
+function residentBytes(table: string, root: number): number {
   const rows = table
     .trim()
     .split("\n")

@@ -1,5 +1,6 @@
 import { isScored, type ResultFile, type Trial } from "../results/format.ts";
 import { wilson } from "../stats/wilson.ts";
+import { formatRate } from "./compare/metrics.ts";
 import { table } from "./table.ts";
 
 /** The share of each framework in each task and arm, and over all tasks. Null if no trial was classified. */
@@ -23,14 +24,13 @@ export function adoptionTable({ run, trials }: ResultFile): string | null {
 
 /** The most chosen first. */
 function shares(trials: Trial[]): string[][] {
-  const percent = (rate: number): string => `${Math.round(rate * 100)}%`;
   const total = trials.length;
   return [...Map.groupBy(trials, (trial) => trial.labels.framework ?? "")]
     .sort(([a, first], [b, second]) => second.length - first.length || (a < b ? -1 : 1))
     .map(([framework, { length: hits }]) => [
       framework,
       `${hits}/${total}`,
-      percent(hits / total),
-      wilson({ hits, total }).map(percent).join(" to "),
+      formatRate(hits / total),
+      wilson({ hits, total }).map(formatRate).join(" to "),
     ]);
 }

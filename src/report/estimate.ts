@@ -1,8 +1,11 @@
 // What a run is likely to cost and take, going by the scored trials of earlier unscripted runs.
 import { type ArmInfo, isScored, type RunSettings, type Slot } from "../results/format.ts";
 import { median } from "../stats/quantile.ts";
+import { sum } from "../stats/stratum.ts";
 import type { Store } from "../store/store.ts";
-import { formatCount, formatMs, formatUsd } from "./units.ts";
+import { plural } from "./compare/wording.ts";
+import { spendOf } from "./spend.ts";
+import { formatMs, formatUsd } from "./units.ts";
 
 const RUNS_READ = 200;
 const ENOUGH_TRIALS = 50;
@@ -97,27 +100,20 @@ function pastSamples(store: Store, { kind, tasks }: RunSettings): Sample[] {
         .flatMap(({ task, arm, outcome, metrics, startedAt, finishedAt }): Sample[] => {
           const settings = past.arms.find(({ name }) => name === arm)?.settings;
           if (!settings || !finishedAt || !isScored(outcome)) return [];
-          const costUsd = metrics.costUsd == null ? null : metrics.costUsd + (metrics.repairCostUsd ?? 0);
+          const { usd, hasUnpriced } = spendOf([{ metrics }]);
+          const costUsd = hasUnpriced || metrics.costUsd === undefined ? null : usd;
           return [{ task, settings, costUsd, ms: Date.parse(finishedAt) - Date.parse(startedAt) }];
         }),
     );
 }
 
-function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
-
-function counted(count: number, noun: string): string {
-  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** Such as `20 trials: 2 tasks × 2 arms × 5 iterations, 4 at once`. */
 export function trialCountText(run: RunSettings, slots?: Slot[]): string {
-  const trials = counted(sum(pairsOf(run, slots).map((pair) => pair.trials)), "trial");
+  const trials = plural(sum(pairsOf(run, slots).map((pair) => pair.trials)), "trial");
   const shape = [
-    counted(run.tasks.length, run.kind === "agent" ? "task" : "scenario"),
-    counted(run.arms.length, "arm"),
-    counted(run.iterations, "iteration"),
+    plural(run.tasks.length, run.kind === "agent" ? "task" : "scenario"),
+    plural(run.arms.length, "arm"),
+    plural(run.iterations, "iteration"),
   ].join(" × ");
   const atOnce = run.concurrency > 1 ? `, ${run.concurrency} at once` : "";
   return `${run.untilDecided ? "up to " : ""}${trials}${slots ? " left of" : ":"} ${shape}${atOnce}`;
@@ -133,7 +129,7 @@ export function estimateText(
       : "";
   const basis =
     estimate &&
-    `from ${counted(estimate.pastTrials, "past trial")}${estimate.isLoose ? ", some with other settings" : ""}`;
+    `from ${plural(estimate.pastTrials, "past trial")}${estimate.isLoose ? ", some with other settings" : ""}`;
   const none = run.scripted ? "no estimate for a dry run" : "no estimate: no past run is like this one";
   const time = estimate ? `about ${formatMs(estimate.durationMs)}${part}, ${basis}` : none;
   if (!isPaid(run))

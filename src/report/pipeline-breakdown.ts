@@ -1,8 +1,9 @@
 // The tables that say where a message's time goes, and how it grows. Each is null when a run has nothing for it.
 import { STAGES, type Stage } from "../pipeline/stages.ts";
-import { type Column, formatPart, meanOf, medianOf, type Row, rowTable, withArm } from "./pipeline-rows.ts";
+import { medianOf } from "./groups.ts";
+import { type Column, formatPart, meanOf, type Row, rowTable, withArm } from "./pipeline-rows.ts";
 import { table } from "./table.ts";
-import { formatMs } from "./units.ts";
+import { formatCount, formatMs } from "./units.ts";
 
 const STAGE_HEADS: Record<Stage, string> = {
   composeState: "State",
@@ -27,23 +28,29 @@ const CURVES = {
 };
 
 export function stageTable(rows: Row[], width: number): string | null {
-  const staged = rows.filter((row) => meanOf(row, "stageMs.other") !== null);
+  const staged = rows.filter((row) => meanOf(row.passed, "stageMs.other") !== null);
   if (staged.length === 0) return null;
-  const mean = (head: string, metric: string): Column => [head, (row) => formatPart(meanOf(row, metric))];
+  const mean = (head: string, metric: string): Column => [
+    head,
+    (row) => formatPart(meanOf(row.passed, metric)),
+  ];
   const stages = STAGES.map((stage) => mean(STAGE_HEADS[stage], `stageMs.${stage}`));
   return `Stages, in mean ms per message\n${rowTable(staged, [...stages, mean("Total", "latencyMeanMs")], width)}`;
 }
 
 /** The providers of the first scenario that has any, slowest first. The result file has those of every scenario. */
 export function providerTable(rows: Row[]): string | null {
-  const scenario = rows.find((row) => providerMetrics(row).length > 0)?.scenario;
+  const scenario = rows.find((row) => providerMetrics(row).length > 0)?.task;
   if (scenario === undefined) return null;
-  const arms = rows.filter((row) => row.scenario === scenario);
-  const slowest = (metric: string): number => Math.max(...arms.map((row) => meanOf(row, metric) ?? 0));
+  const arms = rows.filter((row) => row.task === scenario);
+  const slowest = (metric: string): number => Math.max(...arms.map((row) => meanOf(row.passed, metric) ?? 0));
   const metrics = [...new Set(arms.flatMap(providerMetrics))].sort((a, b) => slowest(b) - slowest(a));
   const lines = metrics
     .slice(0, MOST_PROVIDERS)
-    .map((metric) => [metric.slice(PROVIDER.length), ...arms.map((row) => formatPart(meanOf(row, metric)))]);
+    .map((metric) => [
+      metric.slice(PROVIDER.length),
+      ...arms.map((row) => formatPart(meanOf(row.passed, metric))),
+    ]);
   return [
     `Providers in ${scenario}, in mean ms per message`,
     table(["Provider", ...arms.map((row) => row.arm ?? "Time")], lines),
@@ -64,7 +71,7 @@ export function growthTable(rows: Row[]): string | null {
       const points = own
         .flatMap((row) => {
           const size = (row.passed[0]?.details.growth as Record<string, unknown> | undefined)?.[curve];
-          const ms = medianOf(row, "latencyMedianMs");
+          const ms = medianOf(row.passed, "latencyMedianMs");
           return typeof size === "number" && ms ? [{ size, ms }] : [];
         })
         .sort((a, b) => a.size - b.size);
@@ -72,7 +79,7 @@ export function growthTable(rows: Row[]): string | null {
       if (!first || points.length < 2) return [];
       return points.map(({ size, ms }, index) => [
         index > 0 ? "" : withArm(load, arm),
-        size.toLocaleString("en-US"),
+        formatCount(size),
         formatMs(ms),
         `${(ms / first.ms).toFixed(2)}×`,
       ]);

@@ -1,43 +1,31 @@
 // What the tables of a pipeline run share: a row for each scenario and arm, and their units.
-import { isScored, type ResultFile, type Trial } from "../results/format.ts";
-import { median } from "../stats/quantile.ts";
+import type { Metrics, ResultFile } from "../results/format.ts";
+import { sum } from "../stats/stratum.ts";
+import { type Group, groupsOf, medianOf } from "./groups.ts";
 import { table } from "./table.ts";
 import { MISSING } from "./units.ts";
 
-export interface Row {
-  scenario: string;
+/** Its task is a scenario. Only the trials that passed have timings. */
+export interface Row extends Omit<Group, "arm"> {
   /** Null in a run of one arm. */
   arm: string | null;
-  scored: number;
-  /** Only these have timings. */
-  passed: Trial[];
 }
 
 export type Column = [head: string, cell: (row: Row) => string];
 
-export function rowsOf({ run, trials }: ResultFile): Row[] {
-  const groups = Map.groupBy(trials, ({ task, arm }) => JSON.stringify([task, arm]));
-  return run.tasks.flatMap((task) =>
-    run.arms.map((arm) => {
-      const own = groups.get(JSON.stringify([task.name, arm.name])) ?? [];
-      return {
-        scenario: task.name,
-        arm: run.arms.length > 1 ? arm.name : null,
-        scored: own.filter(({ outcome }) => isScored(outcome)).length,
-        passed: own.filter(({ outcome }) => outcome === "passed"),
-      };
-    }),
-  );
-}
-
-export function medianOf(row: Row, metric: string): number | null {
-  return median(row.passed.map(({ metrics }) => metrics[metric]));
+export function rowsOf(result: ResultFile): Row[] {
+  return groupsOf(result).map((group) => ({ ...group, arm: result.run.arms.length > 1 ? group.arm : null }));
 }
 
 /** For parts of a whole: means add up, and medians do not. A trial that lacks the part spent nothing on it. */
-export function meanOf(row: Row, metric: string): number | null {
-  const values = row.passed.flatMap(({ metrics }) => metrics[metric] ?? []);
-  return values.length > 0 ? values.reduce((total, value) => total + value, 0) / row.passed.length : null;
+export function meanOf(passed: { metrics: Metrics }[], metric: string): number | null {
+  const values = passed.flatMap(({ metrics }) => metrics[metric] ?? []);
+  return values.length > 0 ? sum(values) / passed.length : null;
+}
+
+/** Messages or operations a second, whichever the scenario has. */
+export function throughputOf(passed: { metrics: Metrics }[]): number | null {
+  return medianOf(passed, "messagesPerSec") ?? medianOf(passed, "opsPerSec");
 }
 
 /** Such as `burst-100 (1.7.2)`. */
@@ -47,7 +35,7 @@ export function withArm(name: string, arm: string | null): string {
 
 /** A table with a line for each row, less the columns that would be empty. Those beyond `width` go on below. */
 export function rowTable(rows: Row[], columns: Column[], width: number): string {
-  const names: Column[] = [["Scenario", (row) => row.scenario]];
+  const names: Column[] = [["Scenario", (row) => row.task]];
   if (rows[0]?.arm != null) names.push(["Arm", (row) => row.arm ?? ""]);
   const draw = (shown: Column[]): string =>
     table(
@@ -69,8 +57,4 @@ export function rowTable(rows: Row[], columns: Column[], width: number): string 
 /** Milliseconds without their unit, so that a column of them lines up. */
 export function formatPart(ms: number | null): string {
   return ms === null ? MISSING : ms < 0.0005 ? "<0.001" : ms.toFixed(3);
-}
-
-export function formatMiB(bytes: number | null | undefined): string {
-  return bytes == null ? MISSING : `${Math.round(bytes / 2 ** 20)} MiB`;
 }

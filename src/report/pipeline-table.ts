@@ -1,16 +1,9 @@
 import { plainLine } from "../plain-text.ts";
 import type { Metrics, ResultFile, Trial } from "../results/format.ts";
+import { metricInfo } from "./compare/metrics.ts";
+import { medianOf, medianText, passedText } from "./groups.ts";
 import { growthTable, providerTable, stageTable } from "./pipeline-breakdown.ts";
-import {
-  type Column,
-  formatMiB,
-  meanOf,
-  medianOf,
-  type Row,
-  rowsOf,
-  rowTable,
-  withArm,
-} from "./pipeline-rows.ts";
+import { type Column, meanOf, type Row, rowsOf, rowTable, throughputOf, withArm } from "./pipeline-rows.ts";
 import { formatCount, formatMs, MISSING } from "./units.ts";
 
 const MOST_PROBLEMS = 10;
@@ -35,27 +28,27 @@ export function pipelineTable(
 
 export function pipelineFigures(metrics: Metrics): string {
   if (metrics.latencyMedianMs == null) return "";
-  const peak = `peak ${formatMiB(metrics.rssPeakBytes)}`;
+  const peak = `peak ${metricInfo("rssPeakBytes").format(metrics.rssPeakBytes)}`;
   if (metrics.startupMs != null) return `ready in ${formatMs(metrics.startupMs)}, ${peak}`;
   if (metrics.opsPerSec != null) return `${formatCount(metrics.opsPerSec)} operations/s, ${peak}`;
   const latency = `median ${formatMs(metrics.latencyMedianMs)}, p95 ${formatMs(metrics.latencyP95Ms)}`;
   return `${latency}, ${formatCount(metrics.messagesPerSec)} messages/s, ${peak}`;
 }
 
-function median(head: string, metric: string, format: (value: number | null) => string): Column {
-  return [head, (row) => format(medianOf(row, metric))];
+function median(head: string, metric: string): Column {
+  return [head, ({ passed }) => medianText(passed, metric)];
 }
 
 function latencyTable(rows: Row[], width: number): string {
   const columns: Column[] = [
-    ["Passed", (row) => `${row.passed.length}/${row.scored}`],
-    median("Median", "latencyMedianMs", formatMs),
+    ["Passed", ({ passed, scored }) => passedText(passed.length, scored.length)],
+    median("Median", "latencyMedianMs"),
     ["Spread", spread],
-    median("Min", "latencyMinMs", formatMs),
-    median("Mean", "latencyMeanMs", formatMs),
-    median("p95", "latencyP95Ms", formatMs),
-    median("p99", "latencyP99Ms", formatMs),
-    ["Per second", (row) => formatCount(medianOf(row, "messagesPerSec") ?? medianOf(row, "opsPerSec"))],
+    median("Min", "latencyMinMs"),
+    median("Mean", "latencyMeanMs"),
+    median("p95", "latencyP95Ms"),
+    median("p99", "latencyP99Ms"),
+    ["Per second", ({ passed }) => formatCount(throughputOf(passed))],
   ];
   return `Latency per message, operation or start, as medians over the trials\n${rowTable(rows, columns, width)}`;
 }
@@ -63,7 +56,7 @@ function latencyTable(rows: Row[], width: number): string {
 /** Half the distance between the fastest and the slowest trial. */
 function spread(row: Row): string {
   const medians = row.passed.flatMap(({ metrics }) => metrics.latencyMedianMs ?? []);
-  const middle = medianOf(row, "latencyMedianMs");
+  const middle = medianOf(row.passed, "latencyMedianMs");
   if (medians.length < 2 || !middle) return MISSING;
   return `±${Math.round(((Math.max(...medians) - Math.min(...medians)) / 2 / middle) * 100)}%`;
 }
@@ -72,27 +65,27 @@ function resourceTable(rows: Row[], width: number): string | null {
   const measured = rows.filter((row) => row.passed.length > 0);
   if (measured.length === 0) return null;
   const columns = [
-    median("Model calls", "modelCallsPerMessage", formatCount),
-    median("Prompt chars", "promptCharsPerMessage", formatCount),
-    median("DB reads", "memoryReadsPerMessage", formatCount),
-    median("DB writes", "memoryWritesPerMessage", formatCount),
-    median("RSS start", "rssStartBytes", formatMiB),
-    median("Peak", "rssPeakBytes", formatMiB),
-    median("End", "rssEndBytes", formatMiB),
+    median("Model calls", "modelCallsPerMessage"),
+    median("Prompt chars", "promptCharsPerMessage"),
+    median("DB reads", "memoryReadsPerMessage"),
+    median("DB writes", "memoryWritesPerMessage"),
+    median("RSS start", "rssStartBytes"),
+    median("Peak", "rssPeakBytes"),
+    median("End", "rssEndBytes"),
   ];
   return `Work per message, and memory\n${rowTable(measured, columns, width)}`;
 }
 
 function startupLines(rows: Row[]): string[] {
   return rows
-    .filter((row) => meanOf(row, "startupMs.import") !== null)
+    .filter((row) => meanOf(row.passed, "startupMs.import") !== null)
     .map((row) => {
       const parts = ["process", "import", "initialize"].map(
-        (part) => `${part} ${formatMs(medianOf(row, `startupMs.${part}`))}`,
+        (part) => `${part} ${medianText(row.passed, `startupMs.${part}`)}`,
       );
-      const first = formatMs(medianOf(row, "firstMessageMs"));
+      const first = medianText(row.passed, "firstMessageMs");
       return plainLine(
-        `${withArm(row.scenario, row.arm)}: ${parts.join(", ")}; then the first message ${first}.`,
+        `${withArm(row.task, row.arm)}: ${parts.join(", ")}; then the first message ${first}.`,
       );
     });
 }

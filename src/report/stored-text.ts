@@ -1,24 +1,24 @@
 // What `list` and `show` print.
 import { plainLine, plainText } from "../plain-text.ts";
-import { isScored, OUTCOMES, type RunInfo } from "../results/format.ts";
+import type { RunInfo } from "../results/format.ts";
 import type { RunSummary } from "../store/store.ts";
 import type { StoredTrial } from "../store/trials.ts";
 import type { Call } from "../usage/call.ts";
 import { SCRIPTED_NOTICE } from "./agent-table.ts";
-import { byMetricOrder, metricInfo } from "./compare/metrics.ts";
+import { byMetricOrder } from "./compare/metrics.ts";
+import { medianText, passedText, scoredCount } from "./groups.ts";
 import { trialLine } from "./run-table.ts";
 import { table } from "./table.ts";
-import { formatCount, formatMs, formatUsd, MISSING } from "./units.ts";
+import { formatCost, formatCount, formatMs, MISSING } from "./units.ts";
 
 export function runsTable(runs: RunSummary[]): string {
   const rows = runs.map(({ id, name, status, outcomes, scripted, kind, spentUsd }) => {
-    const scored = OUTCOMES.filter(isScored).reduce((total, outcome) => total + (outcomes[outcome] ?? 0), 0);
-    const spent = scripted ? "scripted" : kind === "pipeline" ? MISSING : costText(spentUsd);
+    const spent = scripted ? "scripted" : kind === "pipeline" ? MISSING : formatCost(spentUsd);
     return [
       id,
       plainLine(name, 24),
       status,
-      `${outcomes.passed ?? 0}/${scored}`,
+      passedText(outcomes.passed ?? 0, scoredCount(outcomes)),
       String((outcomes.error ?? 0) + (outcomes.cancelled ?? 0)),
       spent,
     ];
@@ -49,10 +49,7 @@ export function trialList(run: RunInfo, trials: StoredTrial[]): string {
 export function trialText(run: RunInfo, trial: StoredTrial, calls: Call[], folder: string): string {
   const metrics = Object.keys(trial.metrics)
     .sort(byMetricOrder)
-    .map((name) => {
-      const value = trial.metrics[name];
-      return [name, value == null ? MISSING : metricInfo(name).format(value)];
-    });
+    .map((name) => [name, medianText([trial], name)]);
   const callRows = calls.map((call, index) => [
     String(index + 1),
     [
@@ -63,7 +60,7 @@ export function trialText(run: RunInfo, trial: StoredTrial, calls: Call[], folde
       .filter(Boolean)
       .join(" "),
     ...[call.inputTokens, call.cacheWriteTokens, call.cacheReadTokens, call.outputTokens].map(formatCount),
-    costText(call.costUsd),
+    formatCost(call.costUsd),
     formatMs(call.durationMs),
     plainLine(call.tools.join(" "), 30),
   ]);
@@ -86,8 +83,4 @@ export function trialText(run: RunInfo, trial: StoredTrial, calls: Call[], folde
       : "",
   ];
   return plainText(sections.filter(Boolean).join("\n\n"));
-}
-
-function costText(usd: number | null): string {
-  return usd === null ? "unpriced" : formatUsd(usd);
 }

@@ -1,8 +1,8 @@
 // What a run of phases or probes adds to its final table.
-import { isScored, type ResultFile, type Trial } from "../results/format.ts";
+import type { ResultFile, Trial } from "../results/format.ts";
 import type { StepRecord } from "../run/trial/outcome.ts";
-import { median } from "../stats/quantile.ts";
 import { metricInfo } from "./compare/metrics.ts";
+import { groupsOf, medianText, passedText } from "./groups.ts";
 import { table } from "./table.ts";
 
 const COLUMNS = {
@@ -15,14 +15,11 @@ const COLUMNS = {
 };
 
 /** Empty for a run that has neither. */
-export function studyTables({ run, trials }: ResultFile): string[] {
-  const scored = trials.filter(({ outcome }) => isScored(outcome));
-  const groups = run.tasks.flatMap((task) =>
-    run.arms.map((arm) => ({
-      name: run.tasks.length > 1 ? `${task.name} ${arm.name}` : arm.name,
-      trials: scored.filter((trial) => trial.task === task.name && trial.arm === arm.name),
-    })),
-  );
+export function studyTables(result: ResultFile): string[] {
+  const groups = groupsOf(result).map(({ task, arm, scored }) => ({
+    name: result.run.tasks.length > 1 ? `${task} ${arm}` : arm,
+    trials: scored,
+  }));
   const phases = groups.flatMap((group) => phaseRows(group.trials).map((row) => [group.name, ...row]));
   const probes = groups.flatMap((group) => probeRows(group.trials).map((row) => [group.name, ...row]));
   const byMetric = [...Map.groupBy(probes, (row) => row[1]).values()].flat();
@@ -43,11 +40,11 @@ function phaseRows(trials: Trial[]): string[][] {
     const graded = count("passed") + count("failed");
     const passed =
       graded > 0
-        ? `${count("passed")}/${graded}`
+        ? passedText(count("passed"), graded)
         : count("not reached") === own.length
           ? "not reached"
           : "no gate";
-    return [[phase, passed, ...Object.values(COLUMNS).map((name) => medianOf(trials, `${name}.${phase}`))]];
+    return [[phase, passed, ...Object.values(COLUMNS).map((name) => medianText(trials, `${name}.${phase}`))]];
   });
 }
 
@@ -56,10 +53,6 @@ function probeRows(trials: Trial[]): string[][] {
   return [...Map.groupBy(names, (name) => name)].map(([name, apps]) => [
     metricInfo(name).label,
     String(apps.length),
-    medianOf(trials, name),
+    medianText(trials, name),
   ]);
-}
-
-function medianOf(trials: Trial[], name: string): string {
-  return metricInfo(name).format(median(trials.map(({ metrics }) => metrics[name])));
 }

@@ -41,7 +41,7 @@ function rowsOf(run: RunInfo, trial: Trial): Row[] {
   const steps = ((details.steps as StepRecord[] | undefined) ?? []).filter(({ name }) => name !== null);
   const left = new Map(Object.entries(metrics));
   const phases = steps.map(({ name, status, session, toolCounts }): Row => {
-    const own = [...left].filter(([metric]) => metric.replace(/^[^.]*\./, "\0") === `\0${name}`);
+    const own = [...left].filter(([metric]) => metric === `${metric.split(".")[0]}.${name}`);
     for (const [metric] of own) left.delete(metric);
     return {
       ...Object.fromEntries(own.map(([metric, value]) => [metric.split(".")[0], value])),

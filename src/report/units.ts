@@ -3,6 +3,7 @@
 type Amount = number | null | undefined;
 
 export const MISSING = "–";
+export const UNPRICED = "unpriced";
 
 export function formatCount(value: Amount): string {
   if (value == null) return MISSING;
@@ -14,6 +15,11 @@ export function formatUsd(value: Amount): string {
   if (value == null) return MISSING;
   if (value !== 0 && Math.abs(value) < 0.001) return `$${value.toPrecision(2)}`;
   return `$${value.toFixed(value !== 0 && Math.abs(value) < 1 ? 4 : 2)}`;
+}
+
+/** Null is a cost that cannot be known; undefined, one that nothing has reported yet. */
+export function formatCost(usd: Amount): string {
+  return usd === null ? UNPRICED : formatUsd(usd);
 }
 
 export function formatMs(value: Amount): string {

@@ -25,7 +25,7 @@ export interface PipelineOptions extends ScenarioChoice {
   slowProvider?: Record<string, number>;
 }
 
-export interface PipelineArm {
+interface PipelineArm {
   name: string;
   eliza: ElizaSource;
   slowProviders: Record<string, number>;

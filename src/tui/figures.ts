@@ -1,5 +1,5 @@
 // Figures and states in the few cells that a live table has for them.
-import { formatUsd, MISSING } from "../report/units.ts";
+import { MISSING } from "../report/units.ts";
 import type { RunInfo, RunSettings } from "../results/format.ts";
 import type { StoredTrial } from "../store/trials.ts";
 import { type Line, type Span, type Tone, toned } from "./frame/line.ts";
@@ -30,6 +30,7 @@ export function runStatus({ scripted }: RunSettings, status?: RunInfo["status"] 
 /** At most five cells, such as `12.3k`. */
 export function shortCount(value: number | null | undefined): string {
   if (value == null) return MISSING;
+  if (value < 10) return String(Number(value.toFixed(2)));
   if (value < 10_000) return String(Math.round(value));
   const [size, suffix] = value < 999_500 ? [1e3, "k"] : value < 999_500_000 ? [1e6, "M"] : [1e9, "G"];
   return `${(value / size).toPrecision(3)}${suffix}`;
@@ -41,11 +42,6 @@ export function clock(ms: number): string {
   const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
   const two = (value: number): string => String(value).padStart(2, "0");
   return `${hours > 0 ? `${hours}:${two(minutes)}` : minutes}:${two(seconds % 60)}`;
-}
-
-/** Null is a cost that cannot be known; undefined, one that nothing has reported yet. */
-export function cost(usd: number | null | undefined): string {
-  return usd === null ? "unpriced" : formatUsd(usd);
 }
 
 export function elapsedMs({ startedAt, finishedAt }: Pick<StoredTrial, "startedAt" | "finishedAt">): number {

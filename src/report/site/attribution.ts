@@ -35,18 +35,14 @@ function blockOf(block: Block): Content {
   // On a phone, later columns are out of sight until the table is scrolled, so the most needed come first.
   const need = (column: number): number => {
     const title = block.head[column] ?? "";
-    return column === 0
-      ? -2
-      : title === "Share"
-        ? -1
-        : title === "p"
-          ? 2
-          : Number(block.spare.includes(title));
+    if (column === 0) return -2;
+    if (title === "Share") return -1;
+    return title === "p" ? 2 : Number(block.spare.includes(title));
   };
   const columns = [...block.head.keys()].sort((a, b) => need(a) - need(b));
   const rows = block.rows.map((row) => ({
     style: row.level,
-    cells: columns.map((column) => [row.cells[column], need(column) === -1 && bar(row, longest)]),
+    cells: columns.map((column) => [row.cells[column], block.head[column] === "Share" && bar(row, longest)]),
   }));
   return table(
     block.head[0] ?? "",

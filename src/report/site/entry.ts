@@ -56,6 +56,12 @@ export function entriesOf(inputs: SiteInput[]): Entry[] {
   });
 }
 
+/** It leaves out what all rows share. */
+export function rowName({ tasks, arms }: Entry, task: string, arm: string): string {
+  if (tasks.length === 1) return arm;
+  return arms.length === 1 ? task : `${task}: ${arm}`;
+}
+
 function entryOf(input: SiteInput, slug: string): Entry {
   const cells = armsOf(input, input.label).flatMap((side) =>
     [...side.tasks].flatMap(([task, { trials }]) =>

@@ -3,6 +3,7 @@ import { median } from "../../stats/quantile.ts";
 import type { Interval } from "../../stats/stratum.ts";
 import { wilson } from "../../stats/wilson.ts";
 import { metricInfo, SUCCESS } from "../compare/metrics.ts";
+import { isUnpriced } from "../groups.ts";
 import { medianInterval } from "../run-report/median-interval.ts";
 import type { Entry } from "./entry.ts";
 
@@ -64,7 +65,10 @@ const MINOR =
 /** The metrics worth a chart, the most telling first. */
 export function chartedMetrics(entry: Entry): string[] {
   const trials = entry.arms.flatMap((arm) => entry.scored(arm));
-  const amounts = entry.wholes.filter((metric) => trials.some(({ metrics }) => metrics[metric]));
+  // A cost that leaves out the unpriced trials must not lead.
+  const amounts = entry.wholes
+    .filter((metric) => trials.some(({ metrics }) => metrics[metric]))
+    .sort((a, b) => Number(isUnpriced(trials, a)) - Number(isUnpriced(trials, b)));
   const first = entry.comparison?.primary.filter((metric) => amounts.includes(metric)) ?? [];
   const [lead, ...rest] = new Set([...first, ...amounts.filter((metric) => !MINOR.test(metric)), ...amounts]);
   const allPassed = passedCount(trials) === trials.length;

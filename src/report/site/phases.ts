@@ -1,7 +1,8 @@
 import type { SourceTrial } from "../../results/source.ts";
 import { sum } from "../../stats/stratum.ts";
 import { metricInfo } from "../compare/metrics.ts";
-import { type Entry, STAGES } from "./entry.ts";
+import { meanOf } from "../pipeline-rows.ts";
+import { type Entry, rowName, STAGES } from "./entry.ts";
 import { type Content, html } from "./html.ts";
 import { note, type Section, table, tabs, tally } from "./widgets.ts";
 
@@ -28,7 +29,7 @@ interface Bar {
 export function phaseSection(entry: Entry): Section | null {
   const bars = entry.tasks.flatMap((task) =>
     entry.arms.map((arm) => ({
-      name: entry.tasks.length === 1 ? arm : entry.arms.length === 1 ? task : `${task}: ${arm}`,
+      name: rowName(entry, task, arm),
       trials: entry.scored(arm, task),
     })),
   );
@@ -50,8 +51,8 @@ export function phaseSection(entry: Entry): Section | null {
       tabs("phase", "Metric by phase", panels),
       note(
         isPipeline
-          ? "Each part is a mean over the trials that had it."
-          : "Each part is a mean over the trials that reached it. A phase that was not reached did not fail.",
+          ? "Each part is a mean over the trials that passed, and beside the bar is their sum."
+          : "Each part is a mean over the trials that reached it, and beside the bar is their sum. A phase that was not reached did not fail.",
       ),
       gates(bars),
     ],
@@ -62,9 +63,13 @@ function panel(all: Bar[], whole: string, parts: string[]): Content {
   const { format } = metricInfo(whole);
   const bars = all
     .map(({ name, trials }) => {
-      const values = parts.map((part) => trials.flatMap(({ metrics }) => metrics[part] ?? []));
-      const means = values.map((own) => (own.length > 0 ? sum(own) / own.length : null));
-      return { name, count: trials.length, values, means, total: sum(means.map((mean) => mean ?? 0)) };
+      const counted = (part: string): SourceTrial[] =>
+        trials.filter(({ outcome, metrics }) =>
+          whole === STAGES ? outcome === "passed" : metrics[part] != null,
+        );
+      const means = parts.map((part) => meanOf(counted(part), part));
+      const counts = parts.map((part) => counted(part).length);
+      return { name, count: trials.length, counts, means, total: sum(means.map((mean) => mean ?? 0)) };
     })
     .filter(({ means }) => means.some((mean) => mean !== null));
   const longest = bars.reduce((most, { total }) => Math.max(most, total), 0) || 1;
@@ -83,11 +88,11 @@ function panel(all: Bar[], whole: string, parts: string[]): Content {
     (title, at) =>
       html`<span><svg width="12" height="12" aria-hidden="true"><rect class="c${at % COLOURS}" width="12" height="12" rx="3"/></svg>${title}</span> `,
   );
-  const figures = bars.map(({ name, count, values, means }) => ({
+  const figures = bars.map(({ name, count, counts, means }) => ({
     cells: [
       name,
-      ...values.map(({ length }, at) =>
-        length > 0 && length < count ? `${format(means[at])} (${length} of ${count})` : format(means[at]),
+      ...means.map((mean, at) =>
+        mean !== null && counts[at] !== count ? `${format(mean)} (${counts[at]} of ${count})` : format(mean),
       ),
     ],
   }));

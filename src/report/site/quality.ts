@@ -1,6 +1,7 @@
 import { sum } from "../../stats/stratum.ts";
 import { metricInfo, SUCCESS } from "../compare/metrics.ts";
 import { listOf, nounOf } from "../compare/wording.ts";
+import { isUnpriced } from "../groups.ts";
 import type { Entry } from "./entry.ts";
 import { type Estimate, estimateOf } from "./estimate.ts";
 import type { Content } from "./html.ts";
@@ -14,9 +15,10 @@ const EFFORT =
 const MOST_TABS = 8;
 
 export function qualitySection(entry: Entry): Section | null {
-  // Dollars, unless more arms have tokens.
+  // Dollars, unless tokens are known for more arms, or for more of their trials.
   const armsWith = (metric: string): number => pointsOf(entry, metric, SUCCESS).length;
-  const cost = armsWith("costUsd") >= armsWith("totalTokens") ? "costUsd" : "totalTokens";
+  const priced = entry.arms.filter((arm) => !isUnpriced(entry.scored(arm))).length;
+  const cost = Math.min(priced, armsWith("costUsd")) >= armsWith("totalTokens") ? "costUsd" : "totalTokens";
   if (armsWith(cost) < 2) return null;
   const qualities = entry.wholes.filter(
     (metric) => metricInfo(metric).direction !== "neutral" && !EFFORT.test(metric),

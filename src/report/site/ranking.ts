@@ -2,9 +2,10 @@ import { median } from "../../stats/quantile.ts";
 import { finalVerdict, type MetricResults, resultOf } from "../compare/comparison.ts";
 import { formatRate, metricInfo, SUCCESS } from "../compare/metrics.ts";
 import { formatChange, plural } from "../compare/wording.ts";
+import { medianText } from "../groups.ts";
 import { formatCount } from "../units.ts";
 import { answersOf } from "./acceptance.ts";
-import type { Entry } from "./entry.ts";
+import { type Entry, rowName } from "./entry.ts";
 import { bestFirst, chartedMetrics, estimateOf, extentOf, passedCount, rateOf } from "./estimate.ts";
 import { type Content, type Html, html } from "./html.ts";
 import { scaleFor } from "./scale.ts";
@@ -86,8 +87,13 @@ function stripOf(entry: Entry, metric: string, arm: string, task?: string): Stri
   const result = resultOf(resultsOf(entry, arm, task), metric);
   const verdict = result ? finalVerdict(result) : "inconclusive";
   const isFromOneProcess = entry.isSummary && entry.source.run.kind === "pipeline";
+  const estimate = estimateOf(trials, metric, entry);
+  // Over several tasks, some may not measure the metric at all.
+  const isOfOneTask = task !== undefined || entry.tasks.length === 1;
+  const known = estimate.dots.length;
   const words = [
     !isFromOneProcess && `${passedCount(trials)}/${trials.length} passed`,
+    isOfOneTask && known > 0 && known < trials.length && `known for ${known}`,
     entry.comparison?.arms[0]?.name === arm && "baseline",
     result && formatChange(metric, result),
   ].filter(Boolean);
@@ -95,7 +101,7 @@ function stripOf(entry: Entry, metric: string, arm: string, task?: string): Stri
     words.join(" · "),
     verdict !== "inconclusive" && html` ${badge(verdict)}`,
   ];
-  return { name: arm, remark, ...estimateOf(trials, metric, entry) };
+  return { name: arm, remark, ...estimate };
 }
 
 function resultsOf({ comparison }: Entry, arm: string, task?: string): MetricResults {
@@ -166,10 +172,8 @@ function medians(entry: Entry): Content {
   const rows = entry.tasks.flatMap((task) =>
     entry.arms.map((arm) => ({
       cells: [
-        entry.tasks.length === 1 ? arm : entry.arms.length === 1 ? task : `${task}: ${arm}`,
-        ...metrics.map((metric) =>
-          metricInfo(metric).format(estimateOf(entry.scored(arm, task), metric, entry).centre),
-        ),
+        rowName(entry, task, arm),
+        ...metrics.map((metric) => medianText(entry.scored(arm, task), metric)),
       ],
     })),
   );

@@ -3,7 +3,8 @@ import { sum } from "../../stats/stratum.ts";
 import { SCRIPTED } from "../compare/compare.ts";
 import { metricInfo, SUCCESS } from "../compare/metrics.ts";
 import { listOf, nounOf, plural } from "../compare/wording.ts";
-import { formatCount, formatUsd } from "../units.ts";
+import { CUT_CALLS_NOTICE, spendOf, spendText } from "../spend.ts";
+import { formatCount } from "../units.ts";
 import { answersOf } from "./acceptance.ts";
 import type { Entry } from "./entry.ts";
 import { bestFirst, chartedMetrics, estimateOf, passedCount } from "./estimate.ts";
@@ -78,6 +79,7 @@ export function warningsOf({ scripted, notCompared, source }: Entry): Content {
     status &&
       status !== "finished" &&
       `This run ${status === "running" ? "was still going when the page was made" : "was interrupted"}, so trials may be missing.`,
+    spendOf(source.trials).hasCutCalls && CUT_CALLS_NOTICE,
     notCompared && `The arms are not compared. ${notCompared}`,
   ].map((text) => text && html`<p class="warning">${text}</p>`);
 }
@@ -85,15 +87,12 @@ export function warningsOf({ scripted, notCompared, source }: Entry): Content {
 export function tilesOf(entry: Entry): Content {
   const { trials, run } = entry.source;
   const scored = entry.arms.flatMap((arm) => entry.scored(arm));
-  // A sum of medians is no total, and neither is a sum with a scored trial missing.
-  const total = (metric: string): number | null =>
-    entry.isSummary ||
-    scored.length === 0 ||
-    trials.some((trial) => trial.metrics[metric] === null) ||
-    scored.some(({ metrics }) => metrics[metric] == null)
-      ? null
-      : sum(trials.map(({ metrics }) => metrics[metric] ?? 0));
-  const [costUsd, tokens] = [total("costUsd"), total("totalTokens")];
+  // A sum of medians is no total, and neither is a sum over a file that leaves a trial's figure out.
+  const hasTotal = (metric: string): boolean =>
+    !entry.isSummary && scored.length > 0 && scored.every(({ metrics }) => metrics[metric] !== undefined);
+  const spend = spendOf(trials);
+  const hasTokens = hasTotal("totalTokens") && trials.every(({ metrics }) => metrics.totalTokens !== null);
+  const tokens = sum(trials.map(({ metrics }) => (metrics.totalTokens ?? 0) + (metrics.repairTokens ?? 0)));
   const hasOutcomes = !(entry.isSummary && run.kind === "pipeline");
   return facts(
     [
@@ -107,8 +106,11 @@ export function tilesOf(entry: Entry): Content {
         hasOutcomes && `${formatCount(passedCount(scored))} of ${formatCount(scored.length)}`,
       ],
       ["Not scored", trials.length > scored.length && formatCount(trials.length - scored.length)],
-      ["Cost of all trials", costUsd !== null && formatUsd(costUsd)],
-      ["Tokens of all trials", tokens !== null && metricInfo("totalTokens").format(tokens)],
+      [entry.scripted ? "Scripted cost" : "Cost of all trials", hasTotal("costUsd") && spendText(spend)],
+      [
+        "Tokens of all trials",
+        hasTokens && `${spend.hasCutCalls ? "≥" : ""}${metricInfo("totalTokens").format(tokens)}`,
+      ],
     ],
     "tiles",
   );

@@ -2,6 +2,7 @@ import { plainLine } from "../../plain-text.ts";
 import type { SourceTrial } from "../../results/source.ts";
 import { metricInfo, SUCCESS } from "../compare/metrics.ts";
 import { plural } from "../compare/wording.ts";
+import { medianText } from "../groups.ts";
 import { answersOf } from "./acceptance.ts";
 import type { Entry } from "./entry.ts";
 import { chartedMetrics } from "./estimate.ts";
@@ -26,7 +27,7 @@ export function trialSection(entry: Entry): Section | null {
     cells: [
       nameOf(trial, entry),
       badge(trial.outcome),
-      ...metrics.map(({ name, format }) => format(trial.metrics[name])),
+      ...metrics.map(({ name }) => medianText([trial], name)),
       ...(hasRemarks ? [remarksOn(trial)] : []),
     ],
   }));

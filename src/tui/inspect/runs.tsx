@@ -1,10 +1,10 @@
 import { type ReactElement, useEffect, useState } from "react";
-import { MISSING } from "../../report/units.ts";
-import { isScored, OUTCOMES } from "../../results/format.ts";
+import { passedText, scoredCount } from "../../report/groups.ts";
+import { formatCost, MISSING } from "../../report/units.ts";
 import { plannedTrials } from "../../run/slots.ts";
 import type { Store } from "../../store/store.ts";
 import { chooseMark, type Mark, markName } from "../compare/marks.tsx";
-import { cost, stateOf } from "../figures.ts";
+import { stateOf } from "../figures.ts";
 import { type Column, grid } from "../frame/grid.ts";
 import { choice, filled, type Line, paragraph, rule, toned } from "../frame/line.ts";
 import { inputLine } from "../frame/prompt.tsx";
@@ -16,10 +16,6 @@ import { existingStore } from "../open-store.ts";
 import type { Commands } from "../session.ts";
 import { type ListedRun, RunHistory } from "./run-history.ts";
 
-function scoredIn({ outcomes = {} }: ListedRun): number {
-  return OUTCOMES.filter(isScored).reduce((total, outcome) => total + (outcomes[outcome] ?? 0), 0);
-}
-
 const COLUMNS: Column<ListedRun>[] = [
   { head: "Run", kind: "text", cell: ({ id }) => id },
   { head: "What", kind: "name", least: 12, cell: ({ name }) => name },
@@ -27,12 +23,12 @@ const COLUMNS: Column<ListedRun>[] = [
   { head: "Status", kind: "text", cell: ({ status }) => stateOf(status) },
   {
     head: "Passed",
-    cell: (run) => (run.outcomes ? `${run.outcomes.passed ?? 0}/${scoredIn(run)}` : "…"),
+    cell: ({ outcomes }) => (outcomes ? passedText(outcomes.passed ?? 0, scoredCount(outcomes)) : "…"),
   },
   {
     head: "Spent",
     cell: ({ kind, scripted, spentUsd }) =>
-      scripted ? toned("warn", "scripted") : kind === "pipeline" ? MISSING : cost(spentUsd),
+      scripted ? toned("warn", "scripted") : kind === "pipeline" ? MISSING : formatCost(spentUsd),
   },
 ];
 
@@ -118,7 +114,9 @@ export function Runs({ loadCommands, isComparing }: Props): ReactElement {
     );
   };
   const canResume =
-    current?.outcomes && current.status !== "running" && scoredIn(current) < plannedTrials(current);
+    current?.outcomes &&
+    current.status !== "running" &&
+    scoredCount(current.outcomes) < plannedTrials(current);
   const clearSearch = (): void => {
     setSearch("");
     setSearching(false);

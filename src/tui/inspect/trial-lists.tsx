@@ -1,9 +1,9 @@
 import { type ReactElement, useMemo, useState } from "react";
-import { formatCount, formatMs } from "../../report/units.ts";
+import { formatCost, formatCount, formatMs } from "../../report/units.ts";
 import { describeToolCall } from "../../run/trial/session.ts";
 import { type ToolUse, toolUsesOf } from "../../run/trial/tool-uses.ts";
 import type { CallContent, Calls, StoredCall } from "../../store/calls.ts";
-import { cost, shortCount } from "../figures.ts";
+import { shortCount } from "../figures.ts";
 import { type Column, grid } from "../frame/grid.ts";
 import { choice, type Line, paragraph, rule, toned } from "../frame/line.ts";
 import { Pager } from "../frame/pager.tsx";
@@ -32,7 +32,7 @@ const CALL_COLUMNS: Column<StoredCall>[] = [
   { head: "Write", cell: ({ cacheWriteTokens }) => shortCount(cacheWriteTokens) },
   { head: "Read", cell: ({ cacheReadTokens }) => shortCount(cacheReadTokens) },
   { head: "Out", cell: ({ outputTokens }) => shortCount(outputTokens) },
-  { head: "Cost", cell: ({ costUsd, status }) => cost(status === "open" ? undefined : costUsd) },
+  { head: "Cost", cell: ({ costUsd, status }) => formatCost(status === "open" ? undefined : costUsd) },
   { head: "Time", cell: ({ durationMs }) => formatMs(durationMs) },
   { head: "Tools", kind: "rest", cell: ({ tools, error }) => error ?? tools.join(" ") },
 ];

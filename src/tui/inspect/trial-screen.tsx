@@ -3,7 +3,7 @@ import { type ReactElement, useCallback, useMemo, useState } from "react";
 import { explainStored } from "../../report/explain/stored.ts";
 import { explanationText } from "../../report/explain/text.ts";
 import { trialText } from "../../report/stored-text.ts";
-import type { RunInfo, Trial } from "../../results/format.ts";
+import type { RunInfo } from "../../results/format.ts";
 import type { StoredCall } from "../../store/calls.ts";
 import type { Store } from "../../store/store.ts";
 import type { StoredTrial } from "../../store/trials.ts";
@@ -40,10 +40,7 @@ const file = (name: string, path: string): Tab => ({
 const SUMMARY: Tab = {
   name: "Summary",
   lines({ run, trial, folder }, width) {
-    const stages = stageBar(
-      { scenario: trial.task, arm: null, scored: 1, passed: [trial as unknown as Trial] },
-      width,
-    );
+    const stages = stageBar([trial], width);
     return [
       ...stages,
       ...(stages.length > 0 ? [[]] : []),

@@ -1,7 +1,8 @@
-import { formatCount, formatMs, MISSING } from "../../report/units.ts";
-import { isScored } from "../../results/format.ts";
-import { median, quantileOfSorted } from "../../stats/quantile.ts";
-import { cost, shortCount } from "../figures.ts";
+import { formatRate } from "../../report/compare/metrics.ts";
+import { medianText, passedText, tallyOf } from "../../report/groups.ts";
+import { formatMs } from "../../report/units.ts";
+import { quantileOfSorted } from "../../stats/quantile.ts";
+import { shortCount } from "../figures.ts";
 import { type Column, grid } from "../frame/grid.ts";
 import { type Line, rule } from "../frame/line.ts";
 import type { RunFeed } from "./run-feed.ts";
@@ -17,29 +18,17 @@ export interface ArmRow {
 export function armRows(feed: RunFeed): ArmRow[] {
   const byArm = Map.groupBy(feed.trials, ({ arm }) => arm);
   return feed.run.arms.map(({ name }) => {
-    const trials = byArm.get(name) ?? [];
-    const scored = trials.filter(({ outcome }) => isScored(outcome));
-    const passed = scored.filter(({ outcome }) => outcome === "passed").length;
-    const middle = (metric: string): number | null => median(scored.map(({ metrics }) => metrics[metric]));
+    const { trials, scored, passed } = tallyOf(byArm.get(name) ?? []);
+    const rate = scored.length > 0 ? ` ${formatRate(passed.length / scored.length).padStart(4)}` : "";
     const latencies = new Float64Array(trials.flatMap((trial) => feed.latenciesMs(trial))).sort();
     const cells = [
-      scored.length > 0
-        ? `${passed}/${scored.length} ${percent(passed, scored.length).padStart(4)}`
-        : MISSING,
-      shortCount(middle("totalTokens")),
-      cost(scored.some(({ metrics }) => metrics.costUsd === null) ? null : (middle("costUsd") ?? undefined)),
-      formatMs(middle("durationMs")),
-      formatCount(middle("turns")),
+      passedText(passed.length, scored.length) + rate,
+      medianText(scored, "totalTokens", shortCount),
+      ...["costUsd", "durationMs", "turns"].map((metric) => medianText(scored, metric)),
       ...[0.5, 0.95].map((q) => formatMs(quantileOfSorted(latencies, q))),
     ];
     return { name, cells };
   });
-}
-
-/** 100% is kept for all, and 0% for none. */
-function percent(part: number, whole: number): string {
-  const rounded = Math.round((part / whole) * 100);
-  return `${part === 0 || part === whole ? rounded : Math.max(1, Math.min(99, rounded))}%`;
 }
 
 /** With more arms than `most`, it shows those around `arm`. */

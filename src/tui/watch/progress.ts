@@ -1,6 +1,8 @@
+import { type Spend, spendOf, spendText } from "../../report/spend.ts";
 import { formatUsd } from "../../report/units.ts";
-import type { RunInfo } from "../../results/format.ts";
+import { isScored, type RunInfo } from "../../results/format.ts";
 import { plannedTrials, slotKey } from "../../run/slots.ts";
+import { median } from "../../stats/quantile.ts";
 import type { StoredTrial } from "../../store/trials.ts";
 import { bar, clock, elapsedMs } from "../figures.ts";
 import { type Line, lineWidth, spread, toned } from "../frame/line.ts";
@@ -11,41 +13,32 @@ export interface Progress {
   cancelled: number;
   errors: number;
   running: StoredTrial[];
-  /** From start to end, of the trials that are done. */
-  meanMs: number | null;
-  /** What is known to be spent. An unpriced or cut-off call makes the true sum larger. */
-  spentUsd: number;
-  spendIs: "exact" | "at least" | "unpriced";
+  /** Of the scored trials. It is no mean, because one that was graded only after a resume seems to have taken days. */
+  medianMs: number | null;
+  spend: Spend;
 }
 
 export function progressOf(trials: StoredTrial[]): Progress {
   const latest = [...new Map(trials.map((trial) => [slotKey(trial), trial])).values()];
   const count = (outcome: string): number => latest.filter((trial) => trial.outcome === outcome).length;
   const done = latest.filter(({ outcome }) => outcome !== null && outcome !== "cancelled");
-  const spentUsd = trials.reduce(
-    (total, { metrics }) => total + (metrics.costUsd ?? 0) + (metrics.repairCostUsd ?? 0),
-    0,
-  );
-  const isUnpriced = trials.some(({ metrics }) => metrics.costUsd === null || metrics.repairCostUsd === null);
-  const isPartial = isUnpriced || trials.some(({ metrics }) => metrics.cutCalls);
   return {
     done: done.length,
     cancelled: count("cancelled"),
     errors: count("error"),
     running: latest.filter(({ outcome }) => outcome === null),
-    meanMs: done.length > 0 ? done.reduce((total, trial) => total + elapsedMs(trial), 0) / done.length : null,
-    spentUsd,
-    spendIs: isUnpriced && spentUsd === 0 ? "unpriced" : isPartial ? "at least" : "exact",
+    medianMs: median(done.filter(({ outcome }) => isScored(outcome)).map(elapsedMs)),
+    spend: spendOf(trials),
   };
 }
 
-/** Null until a trial has ended, and when those that are left have all outrun the mean. */
-export function timeLeftMs(run: RunInfo, { done, cancelled, running, meanMs }: Progress): number | null {
-  if (meanMs === null) return null;
+/** Null until a trial is scored, and when those that are left have all outrun the median. */
+function timeLeftMs(run: RunInfo, { done, cancelled, running, medianMs }: Progress): number | null {
+  if (medianMs === null) return null;
   const waiting = Math.max(0, plannedTrials(run) - done - cancelled - running.length);
-  const rests = running.map((trial) => Math.max(0, meanMs - elapsedMs(trial)));
-  const work = rests.reduce((total, ms) => total + ms, waiting * meanMs);
-  return Math.max(work / run.concurrency, waiting > 0 ? meanMs : 0, ...rests) || null;
+  const rests = running.map((trial) => Math.max(0, medianMs - elapsedMs(trial)));
+  const work = rests.reduce((total, ms) => total + ms, waiting * medianMs);
+  return Math.max(work / run.concurrency, waiting > 0 ? medianMs : 0, ...rests) || null;
 }
 
 export function progressLine(run: RunInfo, progress: Progress, width: number): Line {
@@ -60,17 +53,16 @@ export function progressLine(run: RunInfo, progress: Progress, width: number): L
     cancelled > 0 && `${cancelled} cancelled`,
   ];
   const text = ` ${facts.filter(Boolean).join(" · ")}`;
-  const spend = run.kind === "agent" ? spendOf(run, progress) : [];
+  const spend = run.kind === "agent" ? spendLine(run, progress.spend) : [];
   const room = Math.max(0, Math.min(Math.floor(width / 5), width - text.length - lineWidth(spend) - 3));
   return spread(["  ", ...bar(done / planned, room), text], spend, width);
 }
 
-function spendOf({ budgetUsd, scripted }: RunInfo, { spentUsd, spendIs }: Progress): Line {
-  const amount = spendIs === "unpriced" ? spendIs : `${spendIs === "exact" ? "" : "≥"}${formatUsd(spentUsd)}`;
-  const isNear = budgetUsd !== null && spentUsd >= 0.9 * budgetUsd;
+function spendLine({ budgetUsd, scripted }: RunInfo, spend: Spend): Line {
+  const isNear = budgetUsd !== null && spend.usd >= 0.9 * budgetUsd;
   return [
     toned("dim", scripted ? "scripted " : "spent "),
-    toned(isNear ? "warn" : "strong", amount),
+    toned(isNear ? "warn" : "strong", spendText(spend)),
     budgetUsd === null ? "" : ` of ${formatUsd(budgetUsd)}`,
   ];
 }

@@ -1,7 +1,7 @@
 import { STAGES } from "../../pipeline/stages.ts";
-import { meanOf, medianOf, type Row } from "../../report/pipeline-rows.ts";
-import { formatCount, formatMs } from "../../report/units.ts";
-import { isScored, type Trial } from "../../results/format.ts";
+import { type Group, groupsOf, medianText, passedText } from "../../report/groups.ts";
+import { meanOf, throughputOf } from "../../report/pipeline-rows.ts";
+import { formatCount } from "../../report/units.ts";
 import type { StoredTrial } from "../../store/trials.ts";
 import { type Column, grid } from "../frame/grid.ts";
 import { filled, type Line, lineWidth, rule, type Tone, toned } from "../frame/line.ts";
@@ -17,21 +17,20 @@ const FILLS: [fill: string, tone: Tone][] = [
 ];
 const MOST_ARMS = 3;
 
+type Row = Group<StoredTrial>;
+
 const median = (head: string, metric: string): Column<Row> => ({
   head,
-  cell: (row) => formatMs(medianOf(row, metric)),
+  cell: ({ passed }) => medianText(passed, metric),
 });
 
 const COLUMNS: Column<Row>[] = [
-  { head: "Eliza", kind: "name", cell: ({ arm }) => arm ?? "" },
-  { head: "Passed", cell: ({ passed, scored }) => `${passed.length}/${scored}` },
+  { head: "Eliza", kind: "name", cell: ({ arm }) => arm },
+  { head: "Passed", cell: ({ passed, scored }) => passedText(passed.length, scored.length) },
   median("p50", "latencyMedianMs"),
   median("p95", "latencyP95Ms"),
   median("p99", "latencyP99Ms"),
-  {
-    head: "Per second",
-    cell: (row) => formatCount(medianOf(row, "messagesPerSec") ?? medianOf(row, "opsPerSec")),
-  },
+  { head: "Per second", cell: ({ passed }) => formatCount(throughputOf(passed)) },
 ];
 
 /** The scenario of the trial under the cursor or, until that has figures, the latest one that has. */
@@ -43,26 +42,18 @@ export function stagePanel(
   const passed = trials.filter(({ outcome }) => outcome === "passed");
   const { task, arm } =
     (passed.some((trial) => trial.task === current?.task) ? current : passed.at(-1)) ?? {};
-  const own = trials.filter((trial) => trial.task === task);
-  const rows = run.arms.map(
-    ({ name }): Row => ({
-      scenario: task ?? "",
-      arm: name,
-      scored: own.filter((trial) => trial.arm === name && isScored(trial.outcome)).length,
-      passed: own.filter((trial) => trial.arm === name && trial.outcome === "passed") as unknown as Trial[],
-    }),
-  );
+  const rows = groupsOf({ run: { tasks: [{ name: task ?? "" }], arms: run.arms }, trials });
   const index = rows.findIndex((row) => row.arm === arm);
   const first = Math.max(0, index - MOST_ARMS + 1);
-  const stages = rows[index] ? stageBar(rows[index], width - 2) : [];
+  const stages = stageBar(rows[index]?.passed ?? [], width - 2);
   const body = [...grid(COLUMNS, rows.slice(first, first + MOST_ARMS), width - 2), ...filled(stages, 3)];
   const remark = `medians over its trials${rows.length > 1 && stages.length > 0 ? `; stages of ${arm}` : ""}`;
   return [rule(width, task ?? "Scenario", remark), ...body.map((line) => ["  ", ...line])];
 }
 
 /** Where a message's time goes: one bar, then its key. Empty for a scenario without messages. */
-export function stageBar(row: Row, width: number): Line[] {
-  const stages = STAGES.map((name): [string, number] => [name, meanOf(row, `stageMs.${name}`) ?? 0]);
+export function stageBar(passed: StoredTrial[], width: number): Line[] {
+  const stages = STAGES.map((name): [string, number] => [name, meanOf(passed, `stageMs.${name}`) ?? 0]);
   stages.sort((a, b) => b[1] - a[1]);
   const sum = (some: [string, number][]): number => some.reduce((total, [, ms]) => total + ms, 0);
   const total = sum(stages);

@@ -1,8 +1,9 @@
-import { formatMiB } from "../../report/pipeline-rows.ts";
-import { formatMs } from "../../report/units.ts";
+import { metricInfo } from "../../report/compare/metrics.ts";
+import { throughputOf } from "../../report/pipeline-rows.ts";
+import { formatCost, formatMs } from "../../report/units.ts";
 import type { RunSettings } from "../../results/format.ts";
 import type { StoredTrial } from "../../store/trials.ts";
-import { clock, cost, elapsedMs, shortCount, stateOf, trialName } from "../figures.ts";
+import { clock, elapsedMs, shortCount, stateOf, trialName } from "../figures.ts";
 import { type Column, grid } from "../frame/grid.ts";
 import { choice, type Line, toned } from "../frame/line.ts";
 
@@ -24,7 +25,7 @@ const AGENT_COLUMNS = [
   metric("Write", "cacheWriteTokens", shortCount, 5),
   metric("Read", "cacheReadTokens", shortCount, 5),
   metric("Out", "outputTokens", shortCount, 5),
-  metric("Cost", "costUsd", cost, 7),
+  metric("Cost", "costUsd", formatCost, 7),
   metric("Latency", "modelLatencyMs", formatMs, 7),
 ];
 
@@ -32,8 +33,8 @@ const PIPELINE_COLUMNS: Column<StoredTrial>[] = [
   metric("p50", "latencyMedianMs", formatMs, 7),
   metric("p95", "latencyP95Ms", formatMs, 7),
   metric("p99", "latencyP99Ms", formatMs, 7),
-  { head: "Per s", cell: ({ metrics }) => shortCount(metrics.messagesPerSec ?? metrics.opsPerSec) },
-  metric("Memory", "rssPeakBytes", formatMiB, 7),
+  { head: "Per s", cell: (trial) => shortCount(throughputOf([trial])) },
+  metric("Memory", "rssPeakBytes", metricInfo("rssPeakBytes").format, 8),
 ];
 
 /** The current tool call, or why the trial did not pass. */

@@ -1,0 +1,69 @@
+// How every table counts trials, so that no two disagree about a run.
+import { isScored, type Metrics, OUTCOMES, type Outcome, type Trial } from "../results/format.ts";
+import { median } from "../stats/quantile.ts";
+import { metricInfo } from "./compare/metrics.ts";
+import { MISSING, UNPRICED } from "./units.ts";
+
+/** A trial that is still running has no outcome. */
+interface Placed {
+  task: string;
+  arm: string;
+  outcome: Outcome | null;
+}
+
+export interface Tally<T> {
+  /** Every attempt, whatever became of it. */
+  trials: T[];
+  scored: T[];
+  passed: T[];
+}
+
+/** One arm's trials of one task. */
+export interface Group<T = Trial> extends Tally<T> {
+  task: string;
+  arm: string;
+}
+
+export function tallyOf<T extends Placed>(trials: T[]): Tally<T> {
+  const scored = trials.filter(({ outcome }) => isScored(outcome));
+  return { trials, scored, passed: scored.filter(({ outcome }) => outcome === "passed") };
+}
+
+/** In the run's order of tasks and then arms, those without trials too. */
+export function groupsOf<T extends Placed>(result: {
+  run: Record<"tasks" | "arms", { name: string }[]>;
+  trials: T[];
+}): Group<T>[] {
+  const byTask = Map.groupBy(result.trials, ({ task }) => task);
+  return result.run.tasks.flatMap(({ name: task }) => {
+    const byArm = Map.groupBy(byTask.get(task) ?? [], ({ arm }) => arm);
+    return result.run.arms.map(({ name: arm }) => ({ task, arm, ...tallyOf(byArm.get(arm) ?? []) }));
+  });
+}
+
+export function scoredCount(outcomes: Partial<Record<Outcome, number>>): number {
+  return OUTCOMES.filter(isScored).reduce((total, outcome) => total + (outcomes[outcome] ?? 0), 0);
+}
+
+/** Such as `4/5`. */
+export function passedText(passed: number, scored: number): string {
+  return scored > 0 ? `${passed}/${scored}` : MISSING;
+}
+
+export function medianOf(trials: { metrics: Metrics }[], metric: string): number | null {
+  return median(trials.map(({ metrics }) => metrics[metric]));
+}
+
+/** Whether the metric is a cost, or a phase's, that one of the trials has no price for. */
+export function isUnpriced(trials: { metrics: Metrics }[], metric = "costUsd"): boolean {
+  return /^costUsd(\.|$)/.test(metric) && trials.some(({ metrics }) => metrics[metric] === null);
+}
+
+/** The priced trials alone give no median cost: they are no fair sample of the rest. */
+export function medianText(
+  trials: { metrics: Metrics }[],
+  metric: string,
+  format: (value: number | null) => string = metricInfo(metric).format,
+): string {
+  return isUnpriced(trials, metric) ? UNPRICED : format(medianOf(trials, metric));
+}
