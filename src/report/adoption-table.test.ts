@@ -19,7 +19,7 @@ test("shares count scored trials, with Wilson intervals", () => {
     ["deno", "baseline", "oak", "10/10", "100%", "72% to 100%"],
     ["all 2 tasks", "baseline", "oak", "10/20", "50%", "30% to 70%"],
     ["hono", "9/20", "45%", "26% to 66%"],
-    ["failed", "1/20", "5%", "1% to 24%"],
+    ["failed", "1/20", "5%", "0.89% to 24%"],
   ]);
 });
 

@@ -1,6 +1,6 @@
 import { isScored, type ResultFile, type Trial } from "../results/format.ts";
 import { wilson } from "../stats/wilson.ts";
-import { formatRate } from "./compare/metrics.ts";
+import { formatRate } from "./metrics.ts";
 import { table } from "./table.ts";
 
 /** The share of each framework in each task and arm, and over all tasks. Null if no trial was classified. */

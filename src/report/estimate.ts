@@ -3,9 +3,9 @@ import { type ArmInfo, isScored, type RunSettings, type Slot } from "../results/
 import { median } from "../stats/quantile.ts";
 import { sum } from "../stats/stratum.ts";
 import type { Store } from "../store/store.ts";
-import { plural } from "./compare/wording.ts";
 import { spendOf } from "./spend.ts";
 import { formatMs, formatUsd } from "./units.ts";
+import { plural } from "./wording.ts";
 
 const RUNS_READ = 200;
 const ENOUGH_TRIALS = 50;

@@ -1,7 +1,7 @@
 // How every table counts trials, so that no two disagree about a run.
 import { isScored, type Metrics, OUTCOMES, type Outcome, type Trial } from "../results/format.ts";
 import { median } from "../stats/quantile.ts";
-import { metricInfo } from "./compare/metrics.ts";
+import { metricInfo } from "./metrics.ts";
 import { MISSING, UNPRICED } from "./units.ts";
 
 /** A trial that is still running has no outcome. */

@@ -1,7 +1,7 @@
 import { plainLine } from "../plain-text.ts";
 import type { Metrics, ResultFile, Trial } from "../results/format.ts";
-import { metricInfo } from "./compare/metrics.ts";
 import { medianOf, medianText, passedText } from "./groups.ts";
+import { metricInfo } from "./metrics.ts";
 import { growthTable, providerTable, stageTable } from "./pipeline-breakdown.ts";
 import { type Column, meanOf, type Row, rowsOf, rowTable, throughputOf, withArm } from "./pipeline-rows.ts";
 import { formatCount, formatMs, MISSING } from "./units.ts";

@@ -1,8 +1,8 @@
 // What a run of phases or probes adds to its final table.
 import type { ResultFile, Trial } from "../results/format.ts";
 import type { StepRecord } from "../run/trial/outcome.ts";
-import { metricInfo } from "./compare/metrics.ts";
 import { groupsOf, medianText, passedText } from "./groups.ts";
+import { metricInfo } from "./metrics.ts";
 import { table } from "./table.ts";
 
 const COLUMNS = {

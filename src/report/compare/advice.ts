@@ -1,7 +1,8 @@
 // What follows an inconclusive headline.
 import { formatUsd } from "../units.ts";
+import { plural } from "../wording.ts";
 import { type Facts, resultOf } from "./comparison.ts";
-import { formatChange, plural } from "./wording.ts";
+import { formatChange } from "./wording.ts";
 
 /** A line for each primary metric that is still open. With several arms, the one nearest to a verdict stands for all. */
 export function adviceOf(facts: Facts): string[] {

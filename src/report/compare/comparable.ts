@@ -2,8 +2,8 @@
 import { plainLine } from "../../plain-text.ts";
 import { UNNAMED_TASK } from "../../results/source.ts";
 import { UserError } from "../../user-error.ts";
+import { listOf } from "../wording.ts";
 import type { Side } from "./sides.ts";
-import { listOf } from "./wording.ts";
 
 export interface Matched {
   /** Each holds exactly the tasks in `tasks`. */

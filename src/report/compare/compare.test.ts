@@ -1,10 +1,10 @@
 import { describe, expect, test } from "bun:test";
 import fc from "fast-check";
+import { metricInfo } from "../metrics.ts";
 import { compare } from "./compare.ts";
 import { judgeGate, parseGate } from "./gate.ts";
 import { comparisonJson } from "./json.ts";
 import { comparisonMarkdown } from "./markdown.ts";
-import { metricInfo } from "./metrics.ts";
 import { comparisonText } from "./text.ts";
 import { tooFewTrialsWarning } from "./too-few.ts";
 

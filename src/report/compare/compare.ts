@@ -5,18 +5,18 @@ import { plannedLooks } from "../../stats/sequential.ts";
 import { ALPHA } from "../../stats/stratum.ts";
 import { suggest } from "../../suggest.ts";
 import { UserError } from "../../user-error.ts";
+import { metricInfo, SUCCESS } from "../metrics.ts";
+import { listOf } from "../wording.ts";
 import { adviceOf } from "./advice.ts";
 import { summarise } from "./arm-summary.ts";
 import { matchSides } from "./comparable.ts";
 import { type Comparison, type Pair, resultOf } from "./comparison.ts";
 import { headlineOf, levelOf } from "./headline.ts";
-import { metricInfo, SUCCESS } from "./metrics.ts";
 import { notesOn } from "./notes.ts";
 import { outlookOf } from "./outlook.ts";
 import { adjust, comparePair, type Rules } from "./pair.ts";
 import { isComplete, knownCount, type Sample, sampleOf } from "./samples.ts";
 import { type Input, type Side, sidesOf } from "./sides.ts";
-import { listOf } from "./wording.ts";
 
 export interface CompareOptions {
   /** Compare even what was measured differently, with a warning. */

@@ -3,7 +3,7 @@ import type { Outcome } from "../../results/format.ts";
 import type { Count } from "../../stats/fisher.ts";
 import type { OverallTest } from "../../stats/kruskal-wallis.ts";
 import type { Interval } from "../../stats/stratum.ts";
-import type { Direction, Unit } from "./metrics.ts";
+import type { Direction, Unit } from "../metrics.ts";
 
 export type Verdict = "better" | "worse" | "inconclusive";
 

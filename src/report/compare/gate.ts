@@ -3,10 +3,11 @@
 import { ALPHA } from "../../stats/stratum.ts";
 import { suggest } from "../../suggest.ts";
 import { UserError } from "../../user-error.ts";
+import { listedMetrics, metricInfo, SUCCESS } from "../metrics.ts";
+import { nounOf } from "../wording.ts";
 import { type Comparison, finalVerdict, type MetricResult, type Pair, resultOf } from "./comparison.ts";
-import { listedMetrics, metricInfo, SUCCESS } from "./metrics.ts";
 import { cannotReach } from "./too-few.ts";
-import { changePhrase, nounOf, pIs } from "./wording.ts";
+import { changePhrase, pIs } from "./wording.ts";
 
 export interface Gate {
   metric: string;

@@ -1,6 +1,8 @@
 // The one sentence at the top.
 import { fewestTrials } from "../../stats/sample-size.ts";
 import { ALPHA } from "../../stats/stratum.ts";
+import { SUCCESS } from "../metrics.ts";
+import { listOf, nounOf } from "../wording.ts";
 import { perCell } from "./advice.ts";
 import {
   type Comparison,
@@ -10,9 +12,8 @@ import {
   type Pair,
   resultOf,
 } from "./comparison.ts";
-import { SUCCESS } from "./metrics.ts";
 import { cannotReach } from "./too-few.ts";
-import { changePhrase, listOf, nounOf, pIs } from "./wording.ts";
+import { changePhrase, pIs } from "./wording.ts";
 
 type Headline = Comparison["headline"];
 type Named = [metric: string, result: MetricResult];

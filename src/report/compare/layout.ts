@@ -1,10 +1,12 @@
 // What a comparison shows, before it is set as terminal text or as Markdown.
+
+import { formatRate, metricInfo, SUCCESS } from "../metrics.ts";
 import { formatUsd } from "../units.ts";
+import { listOf, nounOf, plural } from "../wording.ts";
 import { type ArmSummary, type Comparison, type MetricResult, type Pair, resultOf } from "./comparison.ts";
-import { formatRate, metricInfo, SUCCESS } from "./metrics.ts";
 import { rankedBlocks } from "./ranked-layout.ts";
 import { type Block, resultCells, shareLines, verdictWord } from "./rows.ts";
-import { formatP, listOf, nounOf, plural } from "./wording.ts";
+import { formatP } from "./wording.ts";
 
 /** Shown even when they did not move. */
 const ALWAYS_SHOWN = [

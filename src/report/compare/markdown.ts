@@ -1,4 +1,4 @@
-import { plainLine } from "../../plain-text.ts";
+import { markdownText } from "../markdown.ts";
 import type { Comparison } from "./comparison.ts";
 import { layoutOf } from "./layout.ts";
 import type { Block } from "./rows.ts";
@@ -20,14 +20,6 @@ export function comparisonMarkdown(comparison: Comparison, { all = false } = {})
     })
     .filter(Boolean)
     .join("\n\n");
-}
-
-/** Names come from files, so they must not become markup, mentions, links or mathematics. */
-export function markdownText(text: string): string {
-  return plainLine(text, 2000)
-    .replace(/[\\`*_[\]|~$]/g, "\\$&")
-    .replace(/[&<>]/g, (mark) => ({ "&": "&amp;", "<": "&lt;", ">": "&gt;" })[mark] ?? mark)
-    .replace(/(?<!\w)[@#](?=\w)|:(?=\/\/)/g, "$&&#8203;");
 }
 
 function tableOf({ head, rows, footer }: Block & { kind: "table" }): string {

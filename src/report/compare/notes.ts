@@ -1,9 +1,9 @@
 // What a reader should know beside the figures.
 
-import { metricInfo, SUCCESS } from "./metrics.ts";
+import { metricInfo, SUCCESS } from "../metrics.ts";
+import { listOf, nounOf, plural } from "../wording.ts";
 import { knownCount, type Sample } from "./samples.ts";
 import type { Side } from "./sides.ts";
-import { listOf, nounOf, plural } from "./wording.ts";
 
 export function notesOn(sides: Side[], samples: Sample[], tasks: string[]): string[] {
   const sources = [...new Set(sides.map(({ source }) => source))];

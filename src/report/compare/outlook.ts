@@ -8,9 +8,9 @@ import {
   trialsForShift,
 } from "../../stats/sample-size.ts";
 import { type Stratum, weightOf } from "../../stats/stratum.ts";
+import { SUCCESS } from "../metrics.ts";
 import { scoredCostUsd } from "./arm-summary.ts";
 import type { MetricResult, Outlook } from "./comparison.ts";
-import { SUCCESS } from "./metrics.ts";
 import { cellPairs, strataOf } from "./pair.ts";
 import { knownCount, type Sample } from "./samples.ts";
 

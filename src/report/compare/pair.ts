@@ -5,8 +5,8 @@ import { holm } from "../../stats/holm.ts";
 import { smallestP } from "../../stats/sample-size.ts";
 import { ALPHA, type Interval, type Stratum, sum } from "../../stats/stratum.ts";
 import { wilson } from "../../stats/wilson.ts";
+import { byMetricOrder, type Direction, type MetricInfo, metricInfo, SUCCESS } from "../metrics.ts";
 import { type MetricResult, type MetricResults, type Pair, resultOf, type Verdict } from "./comparison.ts";
-import { byMetricOrder, type Direction, type MetricInfo, metricInfo, SUCCESS } from "./metrics.ts";
 import { type Cell, knownCount, type Sample } from "./samples.ts";
 
 /** With more tasks or baseline trials than this, only the primary metrics are compared within each task. */

@@ -1,9 +1,11 @@
 // Several arms: a ranked table, and a line for each other metric in which an arm stands out.
+
+import { formatRate, metricInfo, SUCCESS } from "../metrics.ts";
 import { formatUsd, MISSING } from "../units.ts";
+import { listOf, nounOf, plural } from "../wording.ts";
 import { type Comparison, type Pair, resultOf } from "./comparison.ts";
-import { formatRate, metricInfo, SUCCESS } from "./metrics.ts";
 import { type Block, resultCells, shareLines, verdictWord } from "./rows.ts";
-import { formatChange, listOf, nounOf, pIs, plural } from "./wording.ts";
+import { formatChange, pIs } from "./wording.ts";
 
 const LONGEST_HEADING = 13;
 

@@ -1,8 +1,8 @@
 // The parts that both layouts are made of.
 import { ALPHA, type Interval } from "../../stats/stratum.ts";
+import { formatRate, metricInfo } from "../metrics.ts";
 import { MISSING } from "../units.ts";
 import type { MetricResult, Pair } from "./comparison.ts";
-import { formatRate, metricInfo } from "./metrics.ts";
 import { formatChange, formatInterval, formatP, pIs } from "./wording.ts";
 
 export type Block =

@@ -2,8 +2,8 @@
 import { isScored } from "../../results/format.ts";
 import type { SourceTrial } from "../../results/source.ts";
 import type { Count } from "../../stats/fisher.ts";
+import { SUCCESS } from "../metrics.ts";
 import type { ArmSummary } from "./comparison.ts";
-import { SUCCESS } from "./metrics.ts";
 
 /** One arm's scored trials of one task. */
 export interface Cell {

@@ -1,6 +1,6 @@
 import { plainLine } from "../../plain-text.ts";
+import { metricInfo } from "../metrics.ts";
 import type { Comparison } from "./comparison.ts";
-import { metricInfo } from "./metrics.ts";
 
 const MOST_NAME_WIDTH = 18;
 

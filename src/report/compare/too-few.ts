@@ -1,7 +1,7 @@
 import { fewestTrials, smallestP } from "../../stats/sample-size.ts";
 import { ALPHA } from "../../stats/stratum.ts";
+import { plural } from "../wording.ts";
 import { type Pair, resultOf } from "./comparison.ts";
-import { plural } from "./wording.ts";
 
 export interface Planned {
   /** The baseline included. */

@@ -1,7 +1,9 @@
 // Changes, intervals and p-values as people read them.
+
+import { metricInfo, SUCCESS } from "../metrics.ts";
 import { MISSING } from "../units.ts";
+import { nounOf } from "../wording.ts";
 import type { MetricResult } from "./comparison.ts";
-import { metricInfo, SUCCESS } from "./metrics.ts";
 
 /** From +1000% on, a factor reads better. */
 const LEAST_FACTOR = 11;
@@ -36,11 +38,6 @@ export function pIs(p: number): string {
   return p < 0.001 ? "p < 0.001" : `p = ${formatP(p)}`;
 }
 
-/** A metric's label inside a sentence. */
-export function nounOf(metric: string): string {
-  return metricInfo(metric).label.replace(/^[A-Z](?![A-Z])/, (capital) => capital.toLowerCase());
-}
-
 /** `cost +87%`, or `success 90% → 70%`. */
 export function changePhrase(metric: string, result: MetricResult): string {
   const { format } = metricInfo(metric);
@@ -50,16 +47,6 @@ export function changePhrase(metric: string, result: MetricResult): string {
   if (result.moved && direction !== (result.moved === "higher" ? 1 : -1))
     return `${nounOf(metric)} ${result.moved}`;
   return `${nounOf(metric)} ${formatChange(metric, result)}`;
-}
-
-/** `a, b and c`, or the first few and how many more. */
-export function listOf(items: string[], most = 4, last = "and"): string {
-  const shown = items.length > most + 1 ? [...items.slice(0, most), `${items.length - most} more`] : items;
-  return shown.length > 1 ? `${shown.slice(0, -1).join(", ")} ${last} ${shown.at(-1)}` : (shown[0] ?? "");
-}
-
-export function plural(count: number, noun: string): string {
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 function factor(ratio: number): string {

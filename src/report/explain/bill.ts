@@ -1,7 +1,7 @@
 import type { Attribution } from "../../usage/attribution/attribute.ts";
 import { type Amounts, type Part, sumAmounts } from "../../usage/attribution/parts.ts";
-import { plural } from "../compare/wording.ts";
 import { formatUsd } from "../units.ts";
+import { plural } from "../wording.ts";
 import type { Bill, Measure } from "./explanation.ts";
 import { formatShare, mainCause } from "./wording.ts";
 

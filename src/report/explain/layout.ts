@@ -2,8 +2,9 @@
 import { ALPHA } from "../../stats/stratum.ts";
 import { GROUPS } from "../../usage/attribution/cause.ts";
 import { type Amounts, sumAmounts } from "../../usage/attribution/parts.ts";
-import { formatP, pIs, plural } from "../compare/wording.ts";
+import { formatP, pIs } from "../compare/wording.ts";
 import { formatCount } from "../units.ts";
+import { plural } from "../wording.ts";
 import type { Bill, Difference, Explanation, Gap, Measure } from "./explanation.ts";
 import { change } from "./gap.ts";
 import { dollars, formatShare, groupTitle } from "./wording.ts";

@@ -1,14 +1,13 @@
 // The report's tables of medians.
 import { type Measurement, measurementsOf } from "../../measure/measurement.ts";
+import { medianInterval } from "../../stats/median-interval.ts";
 import { median } from "../../stats/quantile.ts";
-import { markdownText } from "../compare/markdown.ts";
-import { metricInfo } from "../compare/metrics.ts";
-import { listOf, plural } from "../compare/wording.ts";
+import { markdownTable, markdownText } from "../markdown.ts";
+import { metricInfo } from "../metrics.ts";
 import { table } from "../table.ts";
 import { formatMs, MISSING } from "../units.ts";
+import { listOf, plural } from "../wording.ts";
 import { type Group, passedCount, valuesOf } from "./groups.ts";
-import { markdownTable } from "./markdown-table.ts";
-import { medianInterval } from "./median-interval.ts";
 
 const AGENT_COLUMNS = {
   totalTokens: "Total tokens",

@@ -1,11 +1,11 @@
 import { SCRIPTED_NOTICE } from "../agent-table.ts";
-import { comparisonMarkdown, markdownText } from "../compare/markdown.ts";
-import { metricInfo } from "../compare/metrics.ts";
+import { comparisonMarkdown } from "../compare/markdown.ts";
 import { formatP } from "../compare/wording.ts";
+import { markdownTable, markdownText } from "../markdown.ts";
+import { metricInfo } from "../metrics.ts";
 import { MISSING } from "../units.ts";
 import type { Difference } from "./differences.ts";
 import { agentSection, measurementSections } from "./figures.ts";
-import { markdownTable } from "./markdown-table.ts";
 import type { RunReport } from "./run-report.ts";
 import { trialSections } from "./trial-sections.ts";
 

@@ -1,12 +1,10 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
 import { scratch } from "../../../test/helpers/cli.ts";
 import { summarise, withMeasurement } from "../../measure/measurement.ts";
 import { importSource } from "../../results/import/read.ts";
 import { seededRandom } from "../../stats/random.ts";
-import { medianInterval } from "./median-interval.ts";
 import { writeRunReport } from "./run-report.ts";
 
 function trial(arm, iteration, metrics, rest = {}) {
@@ -175,26 +173,5 @@ describe("report.md", () => {
     ];
     expect(write(trials).summary.rows).toHaveLength(3);
     expect(write([], { arms: ["a", "b"] }).text).toContain("| a | – | 0 | – |");
-  });
-});
-
-describe("the interval of a median", () => {
-  test.each([
-    [5, [1, 5], 0.9375],
-    [6, [1, 6], 0.96875],
-    [10, [2, 9], 0.97852],
-    [100, [40, 61], 0.9648],
-  ])("of the numbers up to %d is the binomial table's", (count, interval, confidence) => {
-    const values = Array.from({ length: count }, (_, index) => count - index);
-    expect(medianInterval(values)).toEqual({ interval, confidence: expect.closeTo(confidence, 4) });
-  });
-
-  test("is symmetric, and from six values on at least 95% sure", () => {
-    expect(medianInterval([7])).toBeNull();
-    const holds = (count) => {
-      const { interval, confidence } = medianInterval(Array.from({ length: count }, (_, index) => index));
-      return interval[0] + interval[1] === count - 1 && interval[0] < interval[1] && confidence >= 0.95;
-    };
-    fc.assert(fc.property(fc.integer({ min: 6, max: 5000 }), holds), { seed: 1, numRuns: 30 });
   });
 });

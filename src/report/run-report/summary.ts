@@ -3,10 +3,10 @@
 import { measurementsOf } from "../../measure/measurement.ts";
 import type { ResultFile } from "../../results/format.ts";
 import { COLUMNS } from "../../results/import/pokedex.ts";
+import { medianInterval } from "../../stats/median-interval.ts";
 import { median } from "../../stats/quantile.ts";
 import { wilson } from "../../stats/wilson.ts";
 import { type Group, passedCount, valuesOf } from "./groups.ts";
-import { medianInterval } from "./median-interval.ts";
 import type { RunReport } from "./run-report.ts";
 
 export function summaryOf({ result, groups, differences, comparison }: RunReport): object {

@@ -1,10 +1,9 @@
 // What each trial was made with, and what went wrong in it.
 import { measurementsOf } from "../../measure/measurement.ts";
 import type { Trial } from "../../results/format.ts";
-import { markdownText } from "../compare/markdown.ts";
-import { plural } from "../compare/wording.ts";
+import { markdownTable, markdownText } from "../markdown.ts";
 import { MISSING } from "../units.ts";
-import { markdownTable } from "./markdown-table.ts";
+import { plural } from "../wording.ts";
 import type { RunReport } from "./run-report.ts";
 
 /** The parts of an agent trial's `details` that are shown. */

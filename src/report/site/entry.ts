@@ -4,9 +4,9 @@ import type { Source, SourceTrial } from "../../results/source.ts";
 import { UserError } from "../../user-error.ts";
 import { compare } from "../compare/compare.ts";
 import type { Comparison } from "../compare/comparison.ts";
-import { byMetricOrder, metricInfo, SUCCESS } from "../compare/metrics.ts";
 import { armsOf } from "../compare/sides.ts";
 import type { Explanation } from "../explain/explanation.ts";
+import { byMetricOrder, metricInfo, SUCCESS } from "../metrics.ts";
 
 export interface SiteInput {
   source: Source;

@@ -1,10 +1,10 @@
 import type { SourceTrial } from "../../results/source.ts";
+import { medianInterval } from "../../stats/median-interval.ts";
 import { median } from "../../stats/quantile.ts";
 import type { Interval } from "../../stats/stratum.ts";
 import { wilson } from "../../stats/wilson.ts";
-import { metricInfo, SUCCESS } from "../compare/metrics.ts";
 import { isUnpriced } from "../groups.ts";
-import { medianInterval } from "../run-report/median-interval.ts";
+import { metricInfo, SUCCESS } from "../metrics.ts";
 import type { Entry } from "./entry.ts";
 
 /** One trial in a chart. */

@@ -1,6 +1,6 @@
 import type { SourceTrial } from "../../results/source.ts";
 import { sum } from "../../stats/stratum.ts";
-import { metricInfo } from "../compare/metrics.ts";
+import { metricInfo } from "../metrics.ts";
 import { meanOf } from "../pipeline-rows.ts";
 import { type Entry, rowName, STAGES } from "./entry.ts";
 import { type Content, html } from "./html.ts";

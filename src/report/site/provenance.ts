@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import { basename } from "node:path/posix";
 import { plainLine } from "../../plain-text.ts";
-import { metricInfo } from "../compare/metrics.ts";
+import { metricInfo } from "../metrics.ts";
 import { formatUsd, MISSING } from "../units.ts";
 import type { Entry } from "./entry.ts";
 import { type Content, html } from "./html.ts";

@@ -1,7 +1,7 @@
 import { sum } from "../../stats/stratum.ts";
-import { metricInfo, SUCCESS } from "../compare/metrics.ts";
-import { listOf, nounOf } from "../compare/wording.ts";
 import { isUnpriced } from "../groups.ts";
+import { metricInfo, SUCCESS } from "../metrics.ts";
+import { listOf, nounOf } from "../wording.ts";
 import type { Entry } from "./entry.ts";
 import { type Estimate, estimateOf } from "./estimate.ts";
 import type { Content } from "./html.ts";

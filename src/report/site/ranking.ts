@@ -1,9 +1,10 @@
 import { median } from "../../stats/quantile.ts";
 import { finalVerdict, type MetricResults, resultOf } from "../compare/comparison.ts";
-import { formatRate, metricInfo, SUCCESS } from "../compare/metrics.ts";
-import { formatChange, plural } from "../compare/wording.ts";
+import { formatChange } from "../compare/wording.ts";
 import { medianText } from "../groups.ts";
+import { formatRate, metricInfo, SUCCESS } from "../metrics.ts";
 import { formatCount } from "../units.ts";
+import { plural } from "../wording.ts";
 import { answersOf } from "./acceptance.ts";
 import { type Entry, rowName } from "./entry.ts";
 import { bestFirst, chartedMetrics, estimateOf, extentOf, passedCount, rateOf } from "./estimate.ts";

@@ -1,4 +1,4 @@
-import { metricInfo } from "../compare/metrics.ts";
+import { metricInfo } from "../metrics.ts";
 
 export interface Scale {
   /** Where a value lies, from 0 to 1. */

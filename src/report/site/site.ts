@@ -1,4 +1,4 @@
-import { plural } from "../compare/wording.ts";
+import { plural } from "../wording.ts";
 import { acceptanceSection } from "./acceptance.ts";
 import { attributionSection } from "./attribution.ts";
 import { type Entry, entriesOf, type SiteInput } from "./entry.ts";

@@ -1,10 +1,10 @@
 // What is said of an entry before any chart.
 import { sum } from "../../stats/stratum.ts";
 import { SCRIPTED } from "../compare/compare.ts";
-import { metricInfo, SUCCESS } from "../compare/metrics.ts";
-import { listOf, nounOf, plural } from "../compare/wording.ts";
+import { metricInfo, SUCCESS } from "../metrics.ts";
 import { CUT_CALLS_NOTICE, spendOf, spendText } from "../spend.ts";
 import { formatCount } from "../units.ts";
+import { listOf, nounOf, plural } from "../wording.ts";
 import { answersOf } from "./acceptance.ts";
 import type { Entry } from "./entry.ts";
 import { bestFirst, chartedMetrics, estimateOf, passedCount } from "./estimate.ts";

@@ -1,5 +1,5 @@
-import { metricInfo } from "../compare/metrics.ts";
-import { plural } from "../compare/wording.ts";
+import { metricInfo } from "../metrics.ts";
+import { plural } from "../wording.ts";
 import type { Entry } from "./entry.ts";
 import { chartedMetrics, type Estimate, estimateOf, extentOf } from "./estimate.ts";
 import { type Content, type Html, html } from "./html.ts";

@@ -1,8 +1,8 @@
 import { plainLine } from "../../plain-text.ts";
 import type { SourceTrial } from "../../results/source.ts";
-import { metricInfo, SUCCESS } from "../compare/metrics.ts";
-import { plural } from "../compare/wording.ts";
 import { medianText } from "../groups.ts";
+import { metricInfo, SUCCESS } from "../metrics.ts";
+import { plural } from "../wording.ts";
 import { answersOf } from "./acceptance.ts";
 import type { Entry } from "./entry.ts";
 import { chartedMetrics } from "./estimate.ts";

@@ -1,5 +1,5 @@
-import { formatRate } from "../../report/compare/metrics.ts";
 import { medianText, passedText, tallyOf } from "../../report/groups.ts";
+import { formatRate } from "../../report/metrics.ts";
 import { formatMs } from "../../report/units.ts";
 import { quantileOfSorted } from "../../stats/quantile.ts";
 import { shortCount } from "../figures.ts";

@@ -1,4 +1,4 @@
-import { metricInfo } from "../../report/compare/metrics.ts";
+import { metricInfo } from "../../report/metrics.ts";
 import { throughputOf } from "../../report/pipeline-rows.ts";
 import { formatCost, formatMs } from "../../report/units.ts";
 import type { RunSettings } from "../../results/format.ts";

@@ -1,4 +1,4 @@
-import { ALPHA, type Interval } from "../../stats/stratum.ts";
+import { ALPHA, type Interval } from "./stratum.ts";
 
 export interface MedianInterval {
   interval: Interval;

@@ -1,6 +1,6 @@
 // The metric catalogue, with a way to print each metric.
-import { type MetricKind, metricKind, type Unit } from "../../results/metric-catalogue.ts";
-import { formatCount, formatMs, formatUsd, MISSING } from "../units.ts";
+import { type MetricKind, metricKind, type Unit } from "../results/metric-catalogue.ts";
+import { formatCount, formatMs, formatUsd, MISSING } from "./units.ts";
 
 export {
   byMetricOrder,
@@ -8,7 +8,7 @@ export {
   listedMetrics,
   SUCCESS,
   type Unit,
-} from "../../results/metric-catalogue.ts";
+} from "../results/metric-catalogue.ts";
 
 type Amount = number | null | undefined;
 
