@@ -191,6 +191,16 @@ describeWith("redis-server", HAS_REDIS, "the queue", () => {
     expect(worker.output.stderr).toContain("Dropped a job that is no trial.");
   });
 
+  test.concurrent("is content with a Redis that evicts", async () => {
+    await using fleet = await startFleet();
+    const admin = new Redis(fleet.redis.url);
+    await admin.config("SET", "maxmemory-policy", "allkeys-lru");
+    admin.disconnect();
+    const worker = await fleet.worker("one");
+    const { code, stderr } = await fleet.run(["--dry-run"]).done;
+    expect([code, stderr + worker.output.stderr]).toEqual([0, expect.not.stringMatching(/eviction/i)]);
+  });
+
   test.concurrent("names the cause when Redis cannot be used, but not the password", async () => {
     await using redis = await startRedis();
     const refusal = async (url: string) => {
@@ -200,6 +210,10 @@ describeWith("redis-server", HAS_REDIS, "the queue", () => {
     };
     expect(await refusal(redis.url.replace("@", "x@"))).toContain("WRONGPASS");
     expect(await refusal(redis.url.replace("redis:", "http:"))).toContain("the address of a Redis");
+    const admin = new Redis(redis.url);
+    await admin.call("ACL", "SETUSER", "narrow", "on", `>${REDIS_PASSWORD}`, "+@all", "&*", "~other:*");
+    admin.disconnect();
+    expect(await refusal(redis.url.replace("//:", "//narrow:"))).toContain("NOPERM");
     await redis.kill();
     expect(await refusal(redis.url)).toMatch(/Cannot use Redis at redis:\/\/127.0.0.1:\d+: .*ECONNREFUSED/);
     expect((await agentbench(["run", tinyTask(), ...LOCAL_LEAN, "--queue", redis.url])).code).toBe(2);

@@ -4,7 +4,7 @@ import { Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import { messageOf, UserError } from "../../user-error.ts";
 import type { Offer } from "./messages.ts";
-import { connect, describeQueue, QUEUE } from "./redis.ts";
+import { BULLMQ_OPTIONS, connect, describeQueue, QUEUE } from "./redis.ts";
 
 const CLEAN_UP_MS = 2000;
 
@@ -31,7 +31,7 @@ export class Offers implements AsyncDisposable {
   private constructor(redis: Redis, run: string) {
     this.#run = run;
     this.#redis = redis;
-    this.#queue = new Queue(QUEUE.name, { prefix: QUEUE.prefix, connection: redis });
+    this.#queue = new Queue(QUEUE.name, { ...BULLMQ_OPTIONS, connection: redis });
     this.#queue.on("error", () => {});
   }
 

@@ -5,6 +5,9 @@ import { VERSION } from "../../version.ts";
 /** Another version might read a plan otherwise, or meter otherwise, so each has a queue of its own. */
 export const QUEUE = { name: `trials-${VERSION}`, prefix: "agentbench" };
 
+/** BullMQ's check also prints a warning unless Redis never evicts, which is no concern here: a lost job is made again. */
+export const BULLMQ_OPTIONS = { prefix: QUEUE.prefix, skipVersionCheck: true };
+
 const RECONNECT_MS = 500;
 const FIRST_ANSWER_MS = 10_000;
 
@@ -35,7 +38,9 @@ export async function connect(address: string, options: RedisOptions = {}): Prom
   const timer = setTimeout(() => failed.reject(new Error("it does not answer")), FIRST_ANSWER_MS);
   redis.on("error", failed.reject);
   try {
-    await Promise.race([failed.promise, redis.connect().then(() => redis.ping())]);
+    // Unlike a ping, this fails for a user who may not touch the queue's keys.
+    const asked = redis.connect().then(() => redis.exists(`${QUEUE.prefix}:${QUEUE.name}:meta`));
+    await Promise.race([failed.promise, asked]);
     return redis;
   } catch (cause) {
     redis.disconnect();

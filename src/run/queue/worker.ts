@@ -8,7 +8,7 @@ import { messageOf, UserError } from "../../user-error.ts";
 import { ClaimedTrial, type Workplace } from "./claimed-trial.ts";
 import { Link, type Patience } from "./link.ts";
 import { answers, type Machine, offer } from "./messages.ts";
-import { connect, describeQueue, QUEUE } from "./redis.ts";
+import { BULLMQ_OPTIONS, connect, describeQueue, QUEUE } from "./redis.ts";
 import { Runners, type Terms } from "./runners.ts";
 
 /** A job whose run is gone is dropped at once. A run that is only reconnecting makes the job again. */
@@ -70,7 +70,7 @@ export async function serveQueue(options: WorkerOptions): Promise<void> {
       idle.refresh();
     },
     // The coordinator, not BullMQ, decides that a worker is dead and that a trial is run again.
-    { prefix: QUEUE.prefix, connection, concurrency, maxStalledCount: 0, runRetryDelay: 1000, drainDelay: 2 },
+    { ...BULLMQ_OPTIONS, connection, concurrency, maxStalledCount: 0, runRetryDelay: 1000, drainDelay: 2 },
   );
   // They tell of a lost connection or a lost job, and both are made good elsewhere.
   worker.on("error", () => {});
