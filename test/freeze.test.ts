@@ -168,6 +168,20 @@ describe("under a manifest that was written again", () => {
     expect([code, stdout]).toEqual([1, expect.stringContaining(message)]);
   });
 
+  test("a call's cost is worked out again, and a difference is a warning", async () => {
+    const folder = published();
+    const check = () => agentbench(["verify", folder, "--json"]);
+    const honest = await check();
+    expect([JSON.parse(honest.stdout).repriced.calls, honest.stderr]).toEqual([0, ""]);
+    // The trial's total stays as it is.
+    sql("UPDATE calls SET cost_usd = cost_usd + 0.001 WHERE id = (SELECT min(id) FROM calls)")(folder);
+    sql("UPDATE calls SET cost_usd = cost_usd - 0.001 WHERE id = (SELECT min(id) + 1 FROM calls)")(folder);
+    sealAgain(folder);
+    const { code, stdout, stderr } = await check();
+    expect([code, JSON.parse(stdout).repriced.calls]).toEqual([0, 2]);
+    expect(stderr).toContain("warning: 2 of 12 calls are stored at $");
+  });
+
   test("the published hash gives any other change away", async () => {
     const folder = published();
     flipByte(join(folder, "task/a-1/workspace/one.txt"));

@@ -6,6 +6,7 @@ import { isFolder } from "../files/read-folder.ts";
 import { plainLine } from "../plain-text.ts";
 import { runTable } from "../report/run-table.ts";
 import { summaryCsv } from "../report/summary-csv.ts";
+import { formatUsd } from "../report/units.ts";
 import { FROZEN_DATABASE, isFrozen, MANIFEST } from "../store/frozen.ts";
 import { Store } from "../store/store.ts";
 import { messageOf, UserError } from "../user-error.ts";
@@ -37,7 +38,13 @@ export async function execute(command: Command): Promise<ExitCode> {
   const figures = problems.some(({ path }) => path === FROZEN_DATABASE) ? null : recompute(folder, problems);
   const verified = problems.length === 0;
   const counts = { files, trials: figures?.recomputed.trials.length ?? null, calls: figures?.calls ?? null };
-  if (flags.json) console.log(JSON.stringify({ verified, sha256, ...counts, problems }, null, 2));
+  const repriced = figures?.repriced ?? null;
+  if (repriced && repriced.calls > 0) {
+    console.error(
+      `warning: ${repriced.calls} of ${counts.calls} calls are stored at ${formatUsd(repriced.storedUsd)}, but this agentbench prices them at ${formatUsd(repriced.todayUsd)}. Either a list price has been corrected since, or the stored costs are wrong.`,
+    );
+  }
+  if (flags.json) console.log(JSON.stringify({ verified, sha256, ...counts, repriced, problems }, null, 2));
   else if (verified && figures) {
     console.log(`${runTable(figures.recomputed)}\n`);
     console.log(

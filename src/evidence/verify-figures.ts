@@ -2,7 +2,9 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { parse } from "csv-parse/sync";
+import type { Charge } from "../gateway/protocol.ts";
 import { PROTOCOLS } from "../gateway/protocols.ts";
+import type { Plan } from "../plan/plan.ts";
 import { readText } from "../read-text.ts";
 import type { ResultFile } from "../results/format.ts";
 import type { StoredCall } from "../store/calls.ts";
@@ -10,6 +12,7 @@ import { FROZEN_DATABASE } from "../store/frozen.ts";
 import type { Store } from "../store/store.ts";
 import { addUsage, NO_USAGE, type Usage } from "../usage/buckets.ts";
 import { callMetrics } from "../usage/call.ts";
+import { Prices } from "../usage/prices.ts";
 import { RESULT, SUMMARY } from "./freeze.ts";
 import type { Problem } from "./verify-files.ts";
 
@@ -20,11 +23,14 @@ const BUCKETS = [
   "cacheWrite1hTokens",
   "cacheReadTokens",
 ] as const;
+const NOISE_USD = 1e-10;
 
 export interface FigureCheck {
   /** The run, with every figure that follows from calls worked out again. */
   recomputed: ResultFile;
   calls: number;
+  /** The calls that this version prices otherwise, and their cost both ways. List prices get corrected, so it is no problem. */
+  repriced: { calls: number; storedUsd: number; todayUsd: number };
   problems: Problem[];
 }
 
@@ -41,17 +47,26 @@ export function verifyFigures(
     for (const detail of details) problems.push({ kind: "figure", path, detail });
   };
 
+  const prices = new Prices((store.runs.plan(runId) as Partial<Plan> | null)?.prices);
+  const repriced = { calls: 0, storedUsd: 0, todayUsd: 0 };
   let callCount = 0;
   const trials = stored.trials.map((trial) => {
     const calls = store.calls.list(ids.get(trial.folder) ?? -1);
     const seen = new Map<unknown, unknown>();
     callCount += calls.length;
     for (const [index, call] of calls.entries()) {
-      if (!matchesReply(call, store.calls.content(call.id, seen).reply)) {
+      const charges = chargesOf(call, store.calls.content(call.id, seen).reply);
+      if (!charges) {
         report(FROZEN_DATABASE, [
           `${trial.folder}, call ${index + 1}: its tokens are not those of the API's reply`,
         ]);
       }
+      const todayUsd = charges && costOf(charges, call, prices);
+      if (todayUsd === null || call.costUsd === null || Math.abs(todayUsd - call.costUsd) < NOISE_USD)
+        continue;
+      repriced.calls++;
+      repriced.storedUsd += call.costUsd;
+      repriced.todayUsd += todayUsd;
     }
     const own = Object.entries(callMetrics(calls)).filter(
       ([name]) => name in trial.metrics || (calls.length > 0 && BUCKETS.some((bucket) => bucket === name)),
@@ -76,18 +91,32 @@ export function verifyFigures(
   };
   attempt(RESULT, (text) => differences(byFolder(JSON.parse(text)), byFolder(recomputed), ""));
   attempt(SUMMARY, (text) => csvDifferences(text, summaryCsv(recomputed)));
-  return { recomputed, calls: callCount, problems };
+  return { recomputed, calls: callCount, repriced, problems };
 }
 
-/** A call that was cut off by a kill has no reply to check. The store does not say which API a call used, so any may fit. */
-function matchesReply(call: StoredCall, body: unknown): boolean {
-  if (body === null) return call.status !== "answered" || BUCKETS.every((name) => call[name] === 0);
-  return PROTOCOLS.some((protocol) => {
+/**
+ * What the API's reply bills, or null if those are not the call's tokens. A call that was cut off by a kill has no
+ * reply to check. The store does not say which API a call used, so any may fit.
+ */
+function chargesOf(call: StoredCall, body: unknown): Charge[] | null {
+  if (body === null)
+    return call.status !== "answered" || BUCKETS.every((name) => call[name] === 0) ? [{ usage: call }] : null;
+  for (const protocol of PROTOCOLS) {
     const reply = protocol.newReply();
     reply.readWhole(body);
-    const usage = reply.charges().reduce<Usage>((total, charge) => addUsage(total, charge.usage), NO_USAGE);
-    return BUCKETS.every((name) => usage[name] === call[name]);
-  });
+    const charges = reply.charges();
+    const usage = charges.reduce<Usage>((total, charge) => addUsage(total, charge.usage), NO_USAGE);
+    if (BUCKETS.every((name) => usage[name] === call[name])) return charges;
+  }
+  return null;
+}
+
+function costOf(charges: Charge[], call: StoredCall, prices: Prices): number | null {
+  const at = new Date(call.startedAt);
+  return charges.reduce<number | null>((total, { model = call.model, usage, terms }) => {
+    const costUsd = prices.costUsd({ model, at, terms }, usage);
+    return total === null || costUsd === null ? null : total + costUsd;
+  }, 0);
 }
 
 function* differences(said: unknown, found: unknown, where: string): Generator<string> {
