@@ -5,7 +5,7 @@ import { suggest } from "../suggest.ts";
 import { UserError } from "../user-error.ts";
 
 /** Where a project keeps its own tasks, frameworks and studies, relative to the current folder. */
-export const PROJECT_FOLDER = "agentbench";
+const PROJECT_FOLDER = "agentbench";
 
 type Shelf = "tasks" | "frameworks" | "studies";
 

@@ -6,7 +6,7 @@ import { plainName } from "./task-config.ts";
 const inside = { path: z.string().default("."), name: plainName.optional() };
 
 /** A folder on this machine, or one in a git repository or an npm package. */
-export const folderSource = z.union([
+const folderSource = z.union([
   z.string(),
   z.strictObject({ git: z.string(), ref: z.string().optional(), ...inside }),
   z.strictObject({ npm: z.string(), ...inside }),

@@ -8,7 +8,7 @@ export function specFilesIn(workspace: FileTree, { ours }: Task): FileTree {
 }
 
 /** Covers the instructions, `spec/` and the `spec_files` of the workspace. */
-export function specHash(task: Task): string {
+function specHash(task: Task): string {
   return hashOf([
     task.steps.map(({ instruction }) => instruction),
     hashTree(subtree(task.files, "spec")),

@@ -58,8 +58,15 @@ const environment = z.object({
   cpus: z.number().positive().optional(),
   memory_mb: z.number().positive().optional(),
   memory: size.optional(),
-  gpus: z.literal(0, "agentbench gives sandboxes no GPU.").optional(),
-  os: z.literal("linux").optional(),
+  gpus: z
+    .int()
+    .refine((count) => count === 0, "agentbench gives sandboxes no GPU.")
+    .optional(),
+  tpu: z.never("agentbench gives sandboxes no TPU.").optional(),
+  os: z
+    .string()
+    .regex(/^linux$/i, "agentbench runs only Linux containers.")
+    .optional(),
   workdir: z
     .string()
     .regex(/^\/[^\n]*$/, "give an absolute path.")

@@ -44,6 +44,8 @@ const WORDING = /^(task\.toml|spec\/.*|(steps\/[^/]+\/)?instruction\.md)$/;
 /** What agentbench reads or bash runs, which a BOM or CRLF would break. */
 const TEXT =
   /^(task\.toml|(steps\/[^/]+\/)?(instruction\.md|spec\/[^/]+|(tests|solution|workdir)\/[^/]+\.sh))$/;
+/** Opening comments that mark a benchmark's data for those who train models. Harbor keeps them from the agent. */
+const CANARY = /^(?:[ \t]*(?:<!--.*canary.*-->[ \t]*|#.*canary.*)(?:\n|$))+(?:[ \t]*\n)*/i;
 
 const BUILT_IN = "builtin:";
 const MOST_INCLUDE_DEPTH = 8;
@@ -144,7 +146,7 @@ export function parseTask(name: string, files: FileTree, file = `${name}/task.to
       : [{ name: null, agent: {}, verifier: { env: {} }, artifacts: [] }];
   const steps = configs.map((step): Step => {
     const prefix = step.name === null ? "" : `steps/${step.name}/`;
-    const instruction = textAt(files, `${prefix}instruction.md`);
+    const instruction = textAt(files, `${prefix}instruction.md`)?.replace(CANARY, "");
     if (!instruction?.trim()) throw refuse(`${prefix}instruction.md is missing or empty.`);
     return {
       ...step,
@@ -152,6 +154,8 @@ export function parseTask(name: string, files: FileTree, file = `${name}/task.to
       agent: { ...config.agent, ...step.agent },
       verifier: {
         ...config.verifier,
+        // A step's own environment implies a separate grader, whatever the task's mode.
+        ...("environment" in step.verifier && { environment_mode: "separate" as const }),
         ...step.verifier,
         env: { ...config.verifier.env, ...step.verifier.env },
       },
@@ -164,6 +168,8 @@ export function parseTask(name: string, files: FileTree, file = `${name}/task.to
   const untested = steps.find(({ min_reward, tests }) => min_reward !== undefined && !tests.has("test.sh"));
   if (untested)
     throw refuse(`the step ${untested.name} has a min_reward, but no tests/test.sh to give it a reward.`);
+  if (steps.some((step) => isGradedApart(step) && step.tests.has("docker-compose.yaml")))
+    throw refuse("its grader needs Docker Compose, and agentbench runs one container for a grader.");
   const absent = ours.spec_files.find(
     (spec) => ![...files.keys()].some((path) => isWithin(path, `workspace/${spec}`)),
   );
