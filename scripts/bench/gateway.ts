@@ -1,7 +1,8 @@
 // The delay that the gateway adds to the first token, against that of a bare pass-through proxy. The API and each
-// proxy have a process of their own. Every stream is a conversation whose requests start at 50 KB and grow.
+// proxy have a process of their own. Every stream is a conversation whose requests start at 50 KB and grow, on a
+// connection that it keeps, as an agent does.
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { Agent, createServer, type IncomingMessage, request as send } from "node:http";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { namedEvent } from "../../mocks/model/event-stream.ts";
@@ -133,18 +134,19 @@ async function converse(
   }));
   const messages: unknown[] = [];
   const delays: number[] = [];
+  // `fetch` has one small pool for all ports, so it would reconnect to each trial's gateway but not to one bare proxy.
+  const agent = new Agent({ keepAlive: true });
   for (let turn = 0; turn < turns; turn++) {
     messages.push({ role: "user", content: [{ type: "text", text: `${Math.random()}`.repeat(100) }] });
     const body = JSON.stringify({ model: "claude-opus-5-5", stream: true, tools, messages });
     const started = performance.now();
-    const response = await fetch(`${url}/v1/messages?replyMs=${replyMs}`, {
-      method: "POST",
-      body,
-      headers: { "x-api-key": token },
-    });
-    for await (const _ of response.body ?? [])
-      if (delays.length === turn) delays.push(performance.now() - started);
+    const options = { method: "POST", agent, headers: { "x-api-key": token } };
+    const response = await new Promise<IncomingMessage>((resolve, reject) =>
+      send(`${url}/v1/messages?replyMs=${replyMs}`, options, resolve).on("error", reject).end(body),
+    );
+    for await (const _ of response) if (delays.length === turn) delays.push(performance.now() - started);
   }
+  agent.destroy();
   return delays;
 }
 

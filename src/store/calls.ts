@@ -48,8 +48,8 @@ export class Calls {
   readonly #db: Connection;
   readonly #trials: Trials;
   readonly #parts: Parts;
-  /** By running trial. */
-  readonly #lastRequests = new Map<number, Packed>();
+  /** By running trial: what its next call need not read or hash again. */
+  readonly #committed = new Map<number, { lastRequest: Packed; ended: StoredCall[] }>();
 
   constructor(db: Connection, trials: Trials) {
     this.#db = db;
@@ -77,8 +77,9 @@ export class Calls {
   }
 
   close(trialId: number, id: number, call: Call, content: CallContent): void {
-    const packed = this.#db.transaction(() => {
-      const request = this.#parts.pack(content.request ?? null, this.#lastRequests.get(trialId));
+    const { lastRequest, ended = [] } = this.#committed.get(trialId) ?? {};
+    const known = this.#db.transaction(() => {
+      const request = this.#parts.pack(content.request ?? null, lastRequest);
       const reply = this.#parts.pack(content.reply ?? null);
       this.#db.run(CLOSE, {
         ...call,
@@ -87,27 +88,32 @@ export class Calls {
         request: request.json,
         reply: reply.json,
       });
-      this.#total(trialId);
-      return request;
+      const earlier = ended.filter((other) => other.id < id);
+      const calls = [...earlier, ...this.list(trialId, earlier.at(-1)?.id)];
+      this.#trials.amend(trialId, { metrics: callMetrics(calls) });
+      const firstOpen = calls.findIndex(({ status }) => status === "open");
+      return { lastRequest: request, ended: firstOpen < 0 ? calls : calls.slice(0, firstOpen) };
     });
-    // Inside a caller's transaction, its parts could yet be rolled back.
-    if (!this.#db.inTransaction) this.#lastRequests.set(trialId, packed);
+    // Inside a caller's transaction, all this could yet be rolled back.
+    if (this.#db.inTransaction) this.#committed.delete(trialId);
+    else this.#committed.set(trialId, known);
   }
 
   /** At a trial's end: marks the calls that were in flight when their process died. */
   cutOpen(trialId: number): void {
-    this.#lastRequests.delete(trialId);
+    this.#committed.delete(trialId);
     if (!this.#db.get("SELECT 1 FROM calls WHERE trial_id = ? AND status = 'open'", trialId)) return;
     this.#db.run(
       "UPDATE calls SET status = 'cut', error = 'agentbench stopped mid-call' WHERE trial_id = ? AND status = 'open'",
       trialId,
     );
-    this.#total(trialId);
+    this.#trials.amend(trialId, { metrics: callMetrics(this.list(trialId)) });
   }
 
-  list(trialId: number): StoredCall[] {
+  list(trialId: number, afterId = 0): StoredCall[] {
+    const sql = `${SELECT} WHERE trial_id = ? AND id > ? ORDER BY id`;
     return this.#db
-      .all<Omit<StoredCall, "tools"> & { tools: string }>(`${SELECT} WHERE trial_id = ? ORDER BY id`, trialId)
+      .all<Omit<StoredCall, "tools"> & { tools: string }>(sql, trialId, afterId)
       .map((row) => ({ ...row, tools: JSON.parse(row.tools) }));
   }
 
@@ -128,9 +134,5 @@ export class Calls {
     const sql = `SELECT total(cost_usd) AS usd, count(*) - count(cost_usd) AS unpricedCalls
       FROM trials JOIN calls ON trial_id = trials.id WHERE run_id = ?`;
     return this.#db.get(sql, runId) ?? { usd: 0, unpricedCalls: 0 };
-  }
-
-  #total(trialId: number): void {
-    this.#trials.amend(trialId, { metrics: callMetrics(this.list(trialId)) });
   }
 }
