@@ -136,6 +136,18 @@ test("grade applies a corrected grader with no key, and keeps the earlier grade"
   expect(after.run.tasks[0].identity.fixture).not.toBe(run.tasks[0].identity.fixture);
 });
 
+test("each grade runs the grader anew, and leaves no reward of the one before", async () => {
+  const rewarding = (rewards) => `echo '${JSON.stringify(rewards)}' >"$AGENTBENCH_VERIFIER_DIR/reward.json"`;
+  const task = tinyTask({ "tests/test.sh": rewarding({ reward: 0 }) });
+  const { cwd } = await reported(["run", task, "--dry-run", ...LOCAL_LEAN]);
+  for (const rewards of [{ reward: 1, style: 0.5 }, { reward: 0.25 }]) {
+    writeFileSync(join(task, "tests/test.sh"), rewarding(rewards));
+    expect((await agentbench(["grade", "--task", task], { cwd })).code).toBe(0);
+  }
+  const { trials } = JSON.parse((await agentbench(["export"], { cwd })).stdout);
+  expect(trials).toMatchObject([{ outcome: "failed", metrics: { reward: 0.25, "reward.style": null } }]);
+});
+
 describeWithEngine("killed at random moments", () => {
   test("every trial is scored once, the spend is the bill, and no container is left", async () => {
     expect(await killAndResume({ kills: 5, seed: 1 })).toMatchObject({ kills: 5, problems: [] });

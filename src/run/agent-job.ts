@@ -22,14 +22,12 @@ export async function runHere(bundle: Bundle, preparation: Preparation): Promise
   checkEnvironment(bundle);
   await using onFailure = new AsyncDisposableStack();
   const sandboxes = onFailure.use(await openSandboxes(bundle.plan.sandbox));
-  const settings = await prepareSettings(bundle, sandboxes, preparation);
+  const settingOf = await prepareSettings(bundle, sandboxes, preparation);
   const held = onFailure.move();
   return {
     versions: sandboxes.versions,
     async perform(trial, runBudget) {
-      const setting = settings.get(trial.task)?.get(trial.arm) ?? {
-        problem: "the plan has no such task and arm",
-      };
+      const setting = settingOf(trial);
       return "problem" in setting
         ? { outcome: "error", reason: setting.problem }
         : performTrial(setting, trial, runBudget);

@@ -26,12 +26,13 @@ export interface Measurable {
 
 export async function measurableIn(store: Store, runId: string): Promise<Measurable> {
   const bundle = { plan: store.runs.plan(runId) as Plan, trees: await loadTrees(store.runFolder(runId)) };
-  const trials = store.trials.list(runId).filter(({ outcome }) => isScored(outcome));
   const scored = tasksOf(bundle).flatMap((task) => {
     const settings = measureSettingsOf(task);
-    return settings
-      ? trials.filter((trial) => trial.task === task.name).map((trial) => ({ trial, task, settings }))
-      : [];
+    if (!settings) return [];
+    return store.trials
+      .list(runId)
+      .filter((trial) => trial.task === task.name && isScored(trial.outcome))
+      .map((trial) => ({ trial, task, settings }));
   });
   return { store, runId, bundle, scored };
 }

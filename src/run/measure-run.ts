@@ -20,14 +20,12 @@ import { openSandboxes } from "../sandbox/open.ts";
 import type { Blueprint, Sandbox, SandboxProvider } from "../sandbox/sandbox.ts";
 import type { Store } from "../store/store.ts";
 import type { StoredTrial } from "../store/trials.ts";
-import { Prices } from "../usage/prices.ts";
 import type { Preparation } from "./job.ts";
 import type { Target } from "./measurable.ts";
 import { allowNetwork } from "./trial/environment.ts";
 import { loadWork } from "./trial/evidence.ts";
 import { sandboxWith } from "./trial/grading.ts";
 import { recipeFor } from "./trial/recipe.ts";
-import type { TrialContext } from "./trial/setting.ts";
 
 export interface MeasureRun extends Preparation {
   store: Store;
@@ -99,25 +97,14 @@ async function withImage(run: MeasureRun, sandboxes: SandboxProvider, target: Ta
 async function openApp(run: MeasureRun, app: App, resources: AsyncDisposableStack): Promise<Sandbox> {
   const work = loadWork(trialFolder(run, app));
   const gateway = resources.use(await Gateway.start());
-  const { store, runId, signal } = run;
-  const context: TrialContext = {
+  const { bundle, signal, progress } = run;
+  const context = {
     ...app,
-    plan: run.bundle.plan,
+    plan: bundle.plan,
     gateway,
     graderBlueprints: [],
-    warn: run.progress,
-    trial: {
-      ...app.trial,
-      store,
-      runId,
-      signal,
-      folder: trialFolder(run, app),
-      reopened: true,
-      report() {},
-      haltRun() {},
-    },
-    // No model is called.
-    ...{ agent: nop, upstream: null, prices: new Prices({}), budgets: [], seed: 0 },
+    trial: { signal },
+    warn: progress,
   };
   const step = app.task.steps.at(-1) as Step;
   allowNetwork(context, step.verifier);

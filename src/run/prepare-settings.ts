@@ -1,23 +1,28 @@
 import { createAgent } from "../agents/agents.ts";
-import { type Upstream, upstreamFor } from "../gateway/upstream.ts";
 import { railsOf, tasksOf } from "../plan/describe-plan.ts";
 import { expandVariables } from "../plan/host-variables.ts";
-import { type Arm, type Bundle, type Plan, treeIn } from "../plan/plan.ts";
+import { type Arm, type Bundle, treeIn } from "../plan/plan.ts";
 import { forFramework, isGradedApart, type Task } from "../plan/task.ts";
+import type { Slot } from "../results/format.ts";
 import { type Blueprint, BuildError, type SandboxProvider } from "../sandbox/sandbox.ts";
 import { Prices } from "../usage/prices.ts";
 import { UserError } from "../user-error.ts";
 import type { Preparation } from "./job.ts";
 import { graderRecipe, recipeFor } from "./trial/recipe.ts";
-import type { Setting } from "./trial/setting.ts";
+import { type Setting, upstreamOf } from "./trial/setting.ts";
 
-/** By task, then by arm. A problem makes that pair's trials errors. */
-export type Settings = Map<string, Map<string, Setting | { problem: string }>>;
+/** A problem makes the trials of that task and arm errors. */
+type Prepared = Setting | { problem: string };
 
 /** Refuses a plan for which this machine lacks a key or a variable. */
 export function checkEnvironment(bundle: Bundle): void {
   const { plan } = bundle;
-  for (const arm of plan.arms) upstreamOf(plan, arm);
+  for (const arm of plan.arms) upstreamOf({ plan, arm, agent: createAgent(arm.agent) });
+  checkVariables(bundle);
+}
+
+export function checkVariables(bundle: Bundle): void {
+  const { plan } = bundle;
   const usesSolution = plan.dryRun || plan.arms.some(({ agent }) => agent.name === "oracle");
   const templates = [
     ...tasksOf(bundle).flatMap(({ config: { environment, solution }, steps }) => [
@@ -36,11 +41,11 @@ export async function prepareSettings(
   bundle: Bundle,
   sandboxes: SandboxProvider,
   preparation: Preparation,
-): Promise<Settings> {
-  const settings: Settings = new Map();
+): Promise<(slot: Slot) => Prepared> {
+  const settings = new Map<string, Map<string, Prepared>>();
   const prices = new Prices(bundle.plan.prices);
   for (const task of tasksOf(bundle)) {
-    const byArm = new Map<string, Setting | { problem: string }>();
+    const byArm = new Map<string, Prepared>();
     for (const arm of bundle.plan.arms) {
       byArm.set(
         arm.name,
@@ -53,14 +58,14 @@ export async function prepareSettings(
     }
     settings.set(task.name, byArm);
   }
-  return settings;
+  return ({ task, arm }) => settings.get(task)?.get(arm) ?? { problem: "the plan has no such task and arm" };
 }
 
 async function prepareSetting(
   { bundle, prices, task, arm }: { bundle: Bundle; prices: Prices; task: Task; arm: Arm },
   sandboxes: SandboxProvider,
   preparation: Preparation,
-): Promise<Setting | { problem: string }> {
+): Promise<Prepared> {
   const withoutTooling = (why: string): { problem: string } => ({
     problem: `the tooling of ${arm.framework?.name} is not to be had; --no-tooling runs without it. ${why}`,
   });
@@ -75,7 +80,7 @@ async function prepareSetting(
       const own = plan.sandbox.kind === "container" && isGradedApart(step) && graderRecipe(recipe, step);
       graderBlueprints.push(own ? await sandboxes.build(own, preparation) : blueprint);
     }
-    return { plan, task, arm, agent, prices, blueprint, graderBlueprints, upstream: upstreamOf(plan, arm) };
+    return { plan, task, arm, agent, prices, blueprint, graderBlueprints };
   } catch (error) {
     if (!(error instanceof BuildError) || preparation.signal.aborted) throw error;
     if (!arm.tooling || Object.values(arm.tooling).flat().length === 0)
@@ -92,9 +97,4 @@ function taskFor({ trees }: Bundle, written: Task, { framework, lastSolution }: 
   return last && lastSolution
     ? { ...task, steps: task.steps.with(-1, { ...last, solution: treeIn(trees, lastSolution) }) }
     : task;
-}
-
-function upstreamOf(plan: Plan, arm: Arm): Upstream | null {
-  const { provider } = createAgent(arm.agent);
-  return provider && !plan.dryRun ? upstreamFor(provider, arm.via) : null;
 }

@@ -6,12 +6,15 @@ import { describePlan, tasksOf } from "../plan/describe-plan.ts";
 import type { Bundle } from "../plan/plan.ts";
 import { identityOf, type Task } from "../plan/task.ts";
 import { isScored } from "../results/format.ts";
+import { openSandboxes } from "../sandbox/open.ts";
 import type { Store } from "../store/store.ts";
 import type { StoredTrial } from "../store/trials.ts";
 import { messageOf, UserError } from "../user-error.ts";
-import { runHere } from "./agent-job.ts";
 import type { Preparation, TrialEnd } from "./job.ts";
+import { checkVariables, prepareSettings } from "./prepare-settings.ts";
+import { latestAttempts } from "./resume.ts";
 import type { StepRecord } from "./trial/outcome.ts";
+import { gradeAgain } from "./trial/trial.ts";
 
 /** A stored run's bundle with corrected tasks. The agents must have been asked the same. */
 export function withCorrectedTasks(bundle: Bundle, corrected: Task[]): Bundle {
@@ -46,55 +49,62 @@ export async function* regrade(
   bundle: Bundle,
   preparation: Preparation,
 ): AsyncGenerator<Regraded> {
-  const latest = new Map(
-    store.trials
-      .list(runId)
-      .map((trial) => [JSON.stringify([trial.task, trial.arm, trial.iteration]), trial]),
-  );
-  const worked = [...latest.values()].filter(
+  const worked = [...latestAttempts(store, runId).values()].filter(
     (trial) => isScored(trial.outcome) || lastStep(trial)?.status === "ungraded",
   );
-  // As a dry run it asks for no key. No agent is started either way.
-  await using runner = await runHere({ ...bundle, plan: { ...bundle.plan, dryRun: true } }, preparation);
+  checkVariables(bundle);
+  await using sandboxes = await openSandboxes(bundle.plan.sandbox);
+  const settingOf = await prepareSettings(bundle, sandboxes, preparation);
   await saveTrees(store.runFolder(runId), bundle.trees);
+  const { signal } = preparation;
+
+  const grade = async (trial: StoredTrial): Promise<TrialEnd> => {
+    if (!lastStep(trial)?.isRegradable) throw new Error("its saved files are not all that grading needs");
+    const setting = settingOf(trial);
+    if ("problem" in setting) throw new Error(setting.problem);
+    const folder = join(store.runFolder(runId), trial.folder);
+    const log = join(folder, "grader.log");
+    if (existsSync(log)) copyFileSync(log, join(folder, `grader.${earlierGrades(trial).length + 1}.log`));
+    return gradeAgain(setting, { ...trial, runId, store, folder, signal });
+  };
+
   let allGraded = true;
   for (const before of worked) {
-    const folder = join(store.runFolder(runId), before.folder);
-    const earlier = (before.details.earlierGrades ?? []) as unknown[];
-    let end: TrialEnd = { outcome: "error", reason: "its saved files are not all that grading needs" };
-    if (lastStep(before)?.isRegradable) {
-      const log = join(folder, "grader.log");
-      if (existsSync(log)) copyFileSync(log, join(folder, `grader.${earlier.length + 1}.log`));
-      const trial = {
-        ...before,
-        runId,
-        store,
-        folder,
-        reopened: true,
-        signal: preparation.signal,
-        report() {},
-        haltRun() {},
-      };
-      end = await runner
-        .perform(trial, null)
-        .catch((error) => ({ outcome: "error", reason: messageOf(error) }));
-    }
-    preparation.signal.throwIfAborted();
+    const end = await grade(before).catch(
+      (error): TrialEnd => ({ outcome: "error", reason: messageOf(error) }),
+    );
+    signal.throwIfAborted();
     allGraded &&= isScored(end.outcome);
     if (!isScored(end.outcome)) {
       yield { before, after: end.reason ?? "" };
       continue;
     }
-    const { outcome, reason, checks, metrics } = before;
-    const earlierGrades = [
-      ...earlier,
-      { replacedAt: new Date().toISOString(), outcome, reason, checks, reward: metrics.reward ?? null },
-    ];
-    store.trials.amend(before.id, { ...end, details: { earlierGrades } });
+    store.trials.amend(before.id, replacingGrade(before, end));
     yield { before, after: store.trials.get(before.id) };
   }
   // Only a run that is graded by the new task throughout may carry its hash.
   if (allGraded) store.runs.replacePlan(runId, { tasks: describePlan(bundle).tasks }, bundle.plan);
+}
+
+function replacingGrade(before: StoredTrial, end: TrialEnd): TrialEnd {
+  const { outcome, reason, checks, metrics } = before;
+  const replaced = {
+    replacedAt: new Date().toISOString(),
+    outcome,
+    reason,
+    checks,
+    reward: metrics.reward ?? null,
+  };
+  const oldRewards = Object.keys(metrics).filter((name) => name.startsWith("reward."));
+  return {
+    ...end,
+    metrics: { ...Object.fromEntries(oldRewards.map((name) => [name, null])), ...end.metrics },
+    details: { ...end.details, earlierGrades: [...earlierGrades(before), replaced] },
+  };
+}
+
+function earlierGrades({ details }: StoredTrial): unknown[] {
+  return (details.earlierGrades ?? []) as unknown[];
 }
 
 function lastStep({ details }: StoredTrial): StepRecord | undefined {

@@ -1,5 +1,6 @@
 import { isScored, type RunSettings } from "../results/format.ts";
 import type { Store } from "../store/store.ts";
+import type { StoredTrial } from "../store/trials.ts";
 import type { Resumption } from "./scheduler.ts";
 import { slotKey, slotsOf } from "./slots.ts";
 import { awaitsGrade } from "./trial/outcome.ts";
@@ -14,7 +15,7 @@ export function whatIsLeft(
   settings: RunSettings,
   retryErrors: boolean,
 ): Resumption {
-  const latest = new Map(store.trials.list(runId).map((trial) => [slotKey(trial), trial]));
+  const latest = latestAttempts(store, runId);
   const slots = [...slotsOf(settings)].flatMap((slot): Resumption["slots"] => {
     const last = latest.get(slotKey(slot));
     if (!last) return [slot];
@@ -22,4 +23,9 @@ export function whatIsLeft(
     return [awaitsGrade(last.details) ? { ...slot, reopen: last.id } : slot];
   });
   return { runId, slots };
+}
+
+/** By `slotKey`. */
+export function latestAttempts(store: Store, runId: string): Map<string, StoredTrial> {
+  return new Map(store.trials.list(runId).map((trial) => [slotKey(trial), trial]));
 }

@@ -84,6 +84,6 @@ function skillsOpenedBy(use: ToolUse): string[] {
   return [...new Set([...read.matchAll(/skills\/([\w.-]+)\/SKILL\.md/g)].map((match) => match[1] ?? ""))];
 }
 
-function tally(names: string[]): Record<string, number> {
+export function tally(names: string[]): Record<string, number> {
   return Object.fromEntries([...Map.groupBy(names, (name) => name)].map(([name, all]) => [name, all.length]));
 }

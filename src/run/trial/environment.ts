@@ -7,12 +7,12 @@ import type { Step } from "../../plan/task.ts";
 import type { Environment, Healthcheck } from "../../plan/task-config.ts";
 import type { Blueprint, Sandbox } from "../../sandbox/sandbox.ts";
 import { runScript } from "../../sandbox/shell.ts";
-import type { TrialContext } from "./setting.ts";
+import type { SandboxContext, TrialContext } from "./setting.ts";
 
 const SETUP_MS = 1_800_000;
 
 export function startSandbox(
-  { gateway, plan, trial }: TrialContext,
+  { gateway, plan, trial }: SandboxContext,
   blueprint: Blueprint,
   environment: Environment,
 ): Promise<Sandbox> {
@@ -27,7 +27,7 @@ export function startSandbox(
 
 /** Opens the network as far as the task allows the agent, or the grader, in one step. */
 export function allowNetwork(
-  { gateway, task, plan }: TrialContext,
+  { gateway, task, plan }: SandboxContext,
   phase: Step["agent"],
   environment = task.config.environment,
 ): void {

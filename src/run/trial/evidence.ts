@@ -7,6 +7,7 @@ import { type FileTree, overlay, placeUnder } from "../../files/tree.ts";
 import { type Changes, changesBetween } from "../../measure/added-lines.ts";
 import type { Step } from "../../plan/task.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
+import { tally } from "./diagnostics.ts";
 import type { TrialContext } from "./setting.ts";
 
 /** What an agent left behind. */
@@ -78,11 +79,7 @@ export function toolCountsOf({ trial }: Pick<TrialContext, "trial">, step: strin
   const calls = trial.store.calls
     .list(trial.id)
     .filter((call) => call.step === step && call.status === "answered");
-  const uses = Map.groupBy(
-    calls.flatMap(({ tools }) => tools),
-    (name) => name,
-  );
-  return Object.fromEntries([...uses].map(([name, all]) => [name, all.length]));
+  return tally(calls.flatMap(({ tools }) => tools));
 }
 
 /** A task of one step keeps everything in the trial's folder. */

@@ -8,7 +8,7 @@ import { isGradedApart, type Step } from "../../plan/task.ts";
 import { ROOT_USER, type Sandbox } from "../../sandbox/sandbox.ts";
 import { allowNetwork, awaitHealth, startSandbox } from "./environment.ts";
 import { readWorkspace, type Work } from "./evidence.ts";
-import type { TrialContext } from "./setting.ts";
+import type { SandboxContext, TrialContext } from "./setting.ts";
 
 const DEFAULT_GRADER_SEC = 600;
 
@@ -74,7 +74,7 @@ export function frameworkVariables({ arm: { framework } }: TrialContext): Record
 }
 
 /** A fresh sandbox that has the agent's deliverable, and nothing else of its making. */
-export async function sandboxWith(context: TrialContext, step: Step, work: Work): Promise<Sandbox> {
+export async function sandboxWith(context: SandboxContext, step: Step, work: Work): Promise<Sandbox> {
   const { task } = context;
   const blueprint = context.graderBlueprints[task.steps.indexOf(step)] ?? context.blueprint;
   const environment = step.verifier.environment ?? task.config.environment;

@@ -16,7 +16,7 @@ import { messageOf } from "../../user-error.ts";
 import { enforceDeadline } from "./deadline.ts";
 import { scriptedUpstream } from "./dry-run.ts";
 import { allowNetwork } from "./environment.ts";
-import type { TrialContext } from "./setting.ts";
+import { type TrialContext, upstreamOf } from "./setting.ts";
 import { mcpServersOf } from "./tooling.ts";
 
 const DEFAULT_AGENT_MS = 4 * 3_600_000;
@@ -55,7 +55,7 @@ export async function runSession(
     plan.dryRun &&
     agent.provider &&
     (await scriptedUpstream(agent.provider, session, `s${context.task.steps.indexOf(assignment.step)}`));
-  const upstream = scripted || context.upstream;
+  const upstream = scripted || upstreamOf(context);
   const timeoutSec = assignment.step.agent.timeout_sec;
   allowNetwork(context, assignment.step.agent);
   trial.report("working");

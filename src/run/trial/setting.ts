@@ -2,7 +2,7 @@ import type { Agent } from "../../agents/agent.ts";
 import type { FileTree } from "../../files/tree.ts";
 import type { Budget } from "../../gateway/budget.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
-import type { Upstream } from "../../gateway/upstream.ts";
+import { type Upstream, upstreamFor } from "../../gateway/upstream.ts";
 import type { Arm, Plan } from "../../plan/plan.ts";
 import type { Task } from "../../plan/task.ts";
 import type { Blueprint } from "../../sandbox/sandbox.ts";
@@ -16,8 +16,6 @@ export interface Setting {
   task: Task;
   arm: Arm;
   agent: Agent;
-  /** Null in a dry run, and for an agent that uses no model. */
-  upstream: Upstream | null;
   prices: Prices;
   blueprint: Blueprint;
   /** Where each step is graded if it is graded apart: the same, unless its grader has an image of its own. */
@@ -26,12 +24,22 @@ export interface Setting {
   startingWorkspace?: FileTree;
 }
 
-/** What the parts of one trial share. */
-export interface TrialContext extends Setting {
-  trial: LiveTrial;
+/** What it takes to start a task's sandboxes, with or without an agent. */
+export interface SandboxContext extends Omit<Setting, "agent" | "prices"> {
+  trial: Pick<LiveTrial, "signal">;
   gateway: Gateway;
+  warn(warning: string): void;
+}
+
+/** What the parts of one trial share. */
+export interface TrialContext extends Setting, SandboxContext {
+  trial: LiveTrial;
   budgets: Budget[];
   /** Random for each trial, for graders that change their data. */
   seed: number;
-  warn(warning: string): void;
+}
+
+/** Null in a dry run, and for an agent that uses no model. */
+export function upstreamOf({ plan, arm, agent }: Pick<Setting, "plan" | "arm" | "agent">): Upstream | null {
+  return agent.provider && !plan.dryRun ? upstreamFor(agent.provider, arm.via) : null;
 }

@@ -82,11 +82,10 @@ export class Steps {
     throw new Error("The last step gave no outcome.");
   }
 
-  /** Finishes a trial whose agent had ended, from the saved files. */
-  async gradeSaved(): Promise<TrialEnd> {
+  /** Finishes a trial whose agent had ended, from the saved files, or with the end that was `decided` then. */
+  async gradeSaved(decided?: TrialEnd | null): Promise<TrialEnd> {
     const { task, trial } = this.#context;
     const step = task.steps.at(-1) as Step;
-    const decided = trial.store.trials.get(trial.id).details.decided as TrialEnd | null | undefined;
     if (decided) return this.#finish(decided, null);
     const folder = stepFolder(trial.folder, step.name);
     const grade = await gradeStep(this.#context, step, loadWork(trial.folder), null, folder);

@@ -7,11 +7,11 @@ import { railsOf } from "../../plan/describe-plan.ts";
 import { callMetrics, REPAIR_STEP } from "../../usage/call.ts";
 import { VERSION } from "../../version.ts";
 import type { LiveTrial, TrialEnd } from "../job.ts";
-import { diagnoseTrial } from "./diagnostics.ts";
+import { diagnoseTrial, tally } from "./diagnostics.ts";
 import { startSandbox } from "./environment.ts";
 import { readWorkspace } from "./evidence.ts";
 import type { StepRecord } from "./outcome.ts";
-import type { Setting, TrialContext } from "./setting.ts";
+import { type Setting, type TrialContext, upstreamOf } from "./setting.ts";
 import { Steps } from "./steps.ts";
 
 /** The life of one trial: a gateway, a sandbox, the steps, and what is recorded however it ends. */
@@ -20,25 +20,12 @@ export async function performTrial(
   trial: LiveTrial,
   runBudget: Budget | null,
 ): Promise<TrialEnd> {
-  const { trials } = trial.store;
-  const known = trials.get(trial.id);
-  const warnings = new Set(known.warnings);
-  const { trialBudgetUsd } = setting.plan.limits;
   await using gateway = await Gateway.start();
-  const context: TrialContext = {
-    ...setting,
-    trial,
-    gateway,
-    budgets: [
-      ...(trialBudgetUsd === undefined
-        ? []
-        : [{ scope: "trial", limitUsd: trialBudgetUsd, spentUsd: 0 } as const]),
-      ...(runBudget ? [runBudget] : []),
-    ],
-    seed: (known.details.seed as number | undefined) ?? randomInt(2 ** 31),
-    warn: (warning) => trials.amend(trial.id, { warnings: [...warnings.add(warning)] }),
-  };
-  if (trial.reopened) return await new Steps(context, known.details.steps as StepRecord[]).gradeSaved();
+  const context = contextOf(setting, trial, gateway, runBudget);
+  if (trial.reopened) {
+    const { steps, decided } = trial.store.trials.get(trial.id).details;
+    return await new Steps(context, steps as StepRecord[]).gradeSaved(decided as TrialEnd | null);
+  }
 
   recordStart(context);
   try {
@@ -52,7 +39,39 @@ export async function performTrial(
   }
 }
 
-function recordStart({ trial, plan, arm, agent, upstream, blueprint, seed }: TrialContext): void {
+/** Grades the saved work of a trial that has ended. It starts no agent, and needs no key. */
+export async function gradeAgain(
+  setting: Setting,
+  ended: Omit<LiveTrial, "reopened" | "report" | "haltRun">,
+): Promise<TrialEnd> {
+  await using gateway = await Gateway.start();
+  const context = contextOf(setting, { ...ended, reopened: true, report() {}, haltRun() {} }, gateway, null);
+  const { steps } = ended.store.trials.get(ended.id).details;
+  return await new Steps(context, steps as StepRecord[]).gradeSaved();
+}
+
+function contextOf(
+  setting: Setting,
+  trial: LiveTrial,
+  gateway: Gateway,
+  runBudget: Budget | null,
+): TrialContext {
+  const { trials } = trial.store;
+  const known = trials.get(trial.id);
+  const warnings = new Set(known.warnings);
+  const limitUsd = setting.plan.limits.trialBudgetUsd;
+  const ownBudget: Budget | null = limitUsd === undefined ? null : { scope: "trial", limitUsd, spentUsd: 0 };
+  return {
+    ...setting,
+    trial,
+    gateway,
+    budgets: [ownBudget, runBudget].filter((budget) => budget !== null),
+    seed: (known.details.seed as number | undefined) ?? randomInt(2 ** 31),
+    warn: (warning) => trials.amend(trial.id, { warnings: [...warnings.add(warning)] }),
+  };
+}
+
+function recordStart({ trial, plan, arm, agent, blueprint, seed }: TrialContext): void {
   const { packages, skills, plugins, mcpServers } = railsOf(arm);
   const versions = {
     agentbench: VERSION,
@@ -62,7 +81,7 @@ function recordStart({ trial, plan, arm, agent, upstream, blueprint, seed }: Tri
     agentSettings: agent.settings,
     model: arm.model,
     effort: arm.effort,
-    credential: upstream?.credential,
+    credential: upstreamOf({ plan, arm, agent })?.credential,
     sandbox: plan.sandbox.kind,
     imageId: blueprint.imageId,
     rails: Object.fromEntries([
@@ -78,13 +97,12 @@ function recordStart({ trial, plan, arm, agent, upstream, blueprint, seed }: Tri
 }
 
 function recordUse({ trial, gateway, arm }: TrialContext): void {
-  const tools = Map.groupBy(
-    trial.store.calls.list(trial.id).flatMap((call) => (call.step === REPAIR_STEP ? [] : call.tools)),
-    (name) => name,
-  );
+  const tools = trial.store.calls
+    .list(trial.id)
+    .flatMap((call) => (call.step === REPAIR_STEP ? [] : call.tools));
   const { used, denied } = gateway.egress.hosts;
   const details = {
-    toolCounts: Object.fromEntries([...tools].map(([name, uses]) => [name, uses.length])),
+    toolCounts: tally(tools),
     hosts: { used: [...used], denied: [...denied] },
   };
   trial.store.trials.amend(trial.id, { details });
