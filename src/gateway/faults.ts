@@ -14,7 +14,10 @@ export interface Stop {
 export const HUNG_UP = "the agent hung up";
 
 const TOO_LONG = /prompt is too long|context[ _](window|length|limit)|request_too_large/i;
-const NO_CREDIT = /credit balance|insufficient_quota|billing_error|usage limits/i;
+/** These come as HTTP 400 or 429, like faults that pass. */
+const NO_CREDIT =
+  /credit[ _]balance|insufficient_quota|billing_(error|hard_limit)|usage limits|(spend|usage)_limit_/i;
+const SUBSCRIPTION_ONLY = /only authorized for use with Claude Code/i;
 
 /** What it means if this call is the last of a session. Null when the API did its part. */
 export function faultOf(call: Call): Stop | null {
@@ -26,7 +29,12 @@ export function faultOf(call: Call): Stop | null {
   if (call.httpStatus === 413 || TOO_LONG.test(call.error)) {
     return { outcome: "capped", reason: `the conversation outgrew the model's context (${answer})` };
   }
-  if (call.httpStatus === 401 || call.httpStatus === 402 || NO_CREDIT.test(call.error)) {
+  if (
+    call.httpStatus === 401 ||
+    call.httpStatus === 402 ||
+    NO_CREDIT.test(call.error) ||
+    SUBSCRIPTION_ONLY.test(call.error)
+  ) {
     return { outcome: "error", reason: `the API refused the key (${answer})`, haltsRun: true };
   }
   if (call.httpStatus === 403) {
