@@ -79,3 +79,14 @@ test("only a stream that does not ask for usage is changed", () => {
   expect(chatApi.askForUsage(asked)).toBeUndefined();
   expect(chatApi.askForUsage({ model: "m" })).toBeUndefined();
 });
+
+test("reasoning that shows only in the total is output, and no token is both read and written", () => {
+  const reply = chatApi.newReply();
+  const prompt_tokens_details = { cached_tokens: 60, cache_write_tokens: 90 };
+  reply.readWhole({
+    usage: { prompt_tokens: 100, prompt_tokens_details, completion_tokens: 10, total_tokens: 150 },
+  });
+  expect(reply.charges()).toMatchObject([
+    { usage: { inputTokens: 0, cacheReadTokens: 60, cacheWriteTokens: 40, outputTokens: 50 } },
+  ]);
+});

@@ -1,5 +1,6 @@
+import type { Charge } from "../usage/prices.ts";
 import { chargesOf, describeError, type OpenAiError, type PromptDetails, parseArguments } from "./openai.ts";
-import type { Charge, Protocol, Reply, ToolCall } from "./protocol.ts";
+import type { Protocol, Reply, ToolCall } from "./protocol.ts";
 
 /** OpenAI's Chat Completions API, which many other servers speak too. */
 export const chatApi: Protocol = {
@@ -41,6 +42,7 @@ interface Completion<Part = Choice> {
     prompt_tokens?: number;
     prompt_tokens_details?: PromptDetails;
     completion_tokens?: number;
+    total_tokens?: number;
   } | null;
   error?: OpenAiError;
 }
@@ -89,6 +91,7 @@ class CompletionReply implements Reply {
       prompt: usage?.prompt_tokens,
       details: usage?.prompt_tokens_details,
       output: usage?.completion_tokens,
+      total: usage?.total_tokens,
     });
   }
 

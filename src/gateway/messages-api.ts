@@ -4,8 +4,9 @@ import type {
   BetaRawMessageStreamEvent,
   BetaUsage,
 } from "@anthropic-ai/sdk/resources/beta/messages";
-import type { Usage } from "../usage/buckets.ts";
-import type { Charge, Protocol, Reply, ToolCall } from "./protocol.ts";
+import { anthropicCharges } from "../usage/anthropic.ts";
+import type { Charge } from "../usage/prices.ts";
+import type { Protocol, Reply, ToolCall } from "./protocol.ts";
 
 /** Anthropic's Messages API. */
 export const messagesApi: Protocol = {
@@ -66,16 +67,8 @@ class MessageReply implements Reply {
   }
 
   charges(): Charge[] {
-    const { model, usage } = this.#message;
-    if (typeof usage?.output_tokens !== "number") return [];
-    // The top-level counts leave out a compaction, and an advisor's work on another model.
-    const extras = (usage.iterations ?? []).flatMap((part): Charge[] => {
-      if (part.type === "compaction") return [{ model, usage: bucketsOf(part) }];
-      return part.type === "advisor_message" ? [{ model: part.model, usage: bucketsOf(part) }] : [];
-    });
-    // Fast mode costs a multiple of the list price.
-    const terms = usage.speed === "fast" ? { service_tier: "fast" } : undefined;
-    return [{ model, usage: bucketsOf(usage), terms }, ...extras];
+    if (typeof this.#message.usage?.output_tokens !== "number") return [];
+    return anthropicCharges({ ...this.#message, content: this.#blocks });
   }
 
   body(): unknown {
@@ -109,18 +102,4 @@ class MessageReply implements Reply {
       }
     });
   }
-}
-
-function bucketsOf(usage: Partial<BetaUsage>): Usage {
-  const { ephemeral_5m_input_tokens: short = 0, ephemeral_1h_input_tokens: long = 0 } =
-    usage.cache_creation ?? {};
-  const written = usage.cache_creation_input_tokens ?? short + long;
-  return {
-    inputTokens: usage.input_tokens ?? 0,
-    outputTokens: usage.output_tokens ?? 0,
-    cacheWriteTokens: written,
-    cacheWrite1hTokens: Math.min(long, written),
-    cacheReadTokens: usage.cache_read_input_tokens ?? 0,
-    webSearches: usage.server_tool_use?.web_search_requests ?? 0,
-  };
 }

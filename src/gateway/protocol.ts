@@ -1,6 +1,6 @@
 // What the gateway must know of a model API in order to meter it.
 import type { IncomingHttpHeaders } from "node:http";
-import type { Usage } from "../usage/buckets.ts";
+import type { Charge } from "../usage/prices.ts";
 
 export type Provider = "anthropic" | "openai";
 
@@ -22,13 +22,6 @@ export type ModelRequest = { model: string } & Record<string, unknown>;
 export interface ToolCall {
   name: string;
   input: unknown;
-}
-
-/** A part of one call that is priced on its own. Without a model, it is the model that was asked for. */
-export interface Charge {
-  model?: string;
-  usage: Usage;
-  terms?: Record<string, string>;
 }
 
 /** Follows one reply. It is given each event of a stream, or else the whole body. */

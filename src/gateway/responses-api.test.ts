@@ -106,3 +106,9 @@ test("only a background request is changed", () => {
   });
   expect(responsesApi.askForUsage({ model: "m", stream: true })).toBeUndefined();
 });
+
+test("the API's own count of billable searches beats the count of search calls", () => {
+  const output = Array(3).fill({ type: "web_search_call", action: { type: "search" } });
+  const response = { usage, output, tool_usage: { web_search: { num_requests: 1 } } };
+  expect(streamed({ type: "response.completed", response }).charges()[0].usage.webSearches).toBe(1);
+});

@@ -1,5 +1,6 @@
+import type { Charge } from "../usage/prices.ts";
 import { chargesOf, describeError, type OpenAiError, type PromptDetails, parseArguments } from "./openai.ts";
-import type { Charge, Protocol, Reply, ToolCall } from "./protocol.ts";
+import type { Protocol, Reply, ToolCall } from "./protocol.ts";
 
 /** OpenAI's Responses API, over HTTP. Its WebSocket form is refused, as is all that cannot be metered. */
 export const responsesApi: Protocol = {
@@ -32,6 +33,7 @@ interface Response {
   error?: OpenAiError | null;
   output?: Item[] | null;
   usage?: { input_tokens?: number; input_tokens_details?: PromptDetails; output_tokens?: number } | null;
+  tool_usage?: { web_search?: { num_requests?: number } } | null;
 }
 
 interface Event extends OpenAiError {
@@ -83,8 +85,8 @@ class ResponseReply implements Reply {
   }
 
   charges(): Charge[] {
-    const { usage } = this.#response;
-    // Opening a page, or finding text in one, has no fee.
+    const { usage, tool_usage: billed } = this.#response;
+    // Where the API does not say how many it bills: opening a page, or finding text in one, has no fee.
     const searches = this.#items().filter(
       ({ type, action }) => type === "web_search_call" && (action?.type ?? "search") === "search",
     );
@@ -92,7 +94,7 @@ class ResponseReply implements Reply {
       prompt: usage?.input_tokens,
       details: usage?.input_tokens_details,
       output: usage?.output_tokens,
-      webSearches: searches.length,
+      webSearches: billed?.web_search?.num_requests ?? searches.length,
     });
   }
 

@@ -40,3 +40,14 @@ export function promptTokens(usage: Usage): number {
 export function totalTokens(usage: Usage): number {
   return promptTokens(usage) + usage.outputTokens;
 }
+
+/** A count or a cost that comes from outside. Null unless it is a finite number from 0 up, or the text of one. */
+export function amountOf(value: unknown): number | null {
+  const amount = typeof value === "string" && /^\d/.test(value) ? Number(value) : value;
+  return typeof amount === "number" && amount >= 0 && amount < Infinity ? amount : null;
+}
+
+/** For a bucket that is left out when it is empty. */
+export function countOf(value: unknown): number {
+  return amountOf(value) ?? 0;
+}

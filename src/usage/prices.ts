@@ -1,5 +1,6 @@
 import { calcPrice, type ModelPrice } from "@pydantic/genai-prices";
 import { promptTokens, totalTokens, type Usage } from "./buckets.ts";
+import { FAST_MODE_FACTORS, NEWER_PRICES, supersededPrice, US_ONLY_FACTOR } from "./claude-prices.ts";
 
 /** Dollars per million tokens, and per thousand searches. A bucket without a rate cannot be priced. */
 export interface Rates {
@@ -11,29 +12,39 @@ export interface Rates {
   webSearch?: number;
 }
 
+/** How a request was served, where that changes its price. */
+export interface Terms {
+  /** A service tier other than the standard one, such as `flex`. */
+  tier?: string;
+  /** Anthropic's `speed: "fast"`. OpenAI's counterpart is a tier. */
+  fastMode?: boolean;
+  /** Anthropic's `inference_geo: "us"`, which a workspace can make the default. */
+  usOnly?: boolean;
+  /** The tokens were used, but are not billed. */
+  waived?: boolean;
+}
+
+/** A part of one call that is priced on its own. Without a model, it is the model that was asked for. */
+export interface Charge {
+  model?: string;
+  usage: Usage;
+  terms?: Terms;
+}
+
 /** What the price of one request depends on, besides its size. */
 export interface Purchase {
   model: string;
   at: Date;
-  /** As the API reported them, such as `service_tier`. */
-  terms?: Record<string, string>;
+  terms?: Terms;
 }
 
-/** Earlier list prices that the library has replaced instead of dating. */
-const EARLIER = [
-  {
-    id: "claude-sonnet-5",
-    until: new Date("2026-09-25"),
-    rates: { input: 3, output: 15, cacheWrite: 3.75, cacheWrite1h: 6, cacheRead: 0.3, webSearch: 10 },
-  },
-];
+/** A model's rates by the size of the prompt. */
+type PriceList = (promptTokens: number) => Rates | null;
 
-const STANDARD_TIERS = ["default", "standard", "auto"];
-
-/** List prices by date, with a user's own on top. */
+/** List prices by date, with a user's own on top. Those are taken as they are, on whatever terms. */
 export class Prices {
   readonly #own: Map<string, Rates>;
-  readonly #listed = new Map<string, ModelPrice | Rates | null>();
+  readonly #listed = new Map<string, PriceList | null>();
 
   constructor(own: Record<string, Rates> = {}) {
     this.#own = new Map(Object.entries(own));
@@ -41,50 +52,52 @@ export class Prices {
 
   /** The cost of ONE request, since its size picks the tier. Null when it is unpriced. */
   costUsd(purchase: Purchase, usage: Usage): number | null {
-    if (totalTokens(usage) + usage.webSearches === 0) return 0;
+    if (purchase.terms?.waived || totalTokens(usage) + usage.webSearches === 0) return 0;
     const rates = this.rates(purchase, promptTokens(usage));
     return rates && costAt(rates, usage);
   }
 
   /** The rates of a request whose prompt, cached or not, has this many tokens. */
-  rates(purchase: Purchase, prompt = 0): Rates | null {
+  rates({ model: named, at, terms }: Purchase, prompt = 0): Rates | null {
     // Claude Code appends a context size, as in `claude-opus-5-5[1m]`.
-    const model = purchase.model.replace(/\[\w+\]$/, "");
-    const price =
-      this.#own.get(purchase.model) ?? this.#own.get(model) ?? this.#lookUp({ ...purchase, model });
-    if (!price || "input" in price) return price as Rates | null;
-
-    const rate = (key: string): number | undefined => {
-      const value = price[key];
-      if (typeof value !== "object") return value;
-      return value.tiers.findLast((tier) => prompt > tier.start)?.price ?? value.base;
-    };
-    const [input, output] = [rate("input_mtok"), rate("output_mtok")];
-    if (input === undefined || output === undefined) return null;
-    return {
-      input,
-      output,
-      cacheWrite: rate("cache_write_mtok"),
-      cacheWrite1h: rate("cache_write_1h_mtok"),
-      cacheRead: rate("cache_read_mtok"),
-      webSearch: rate("web_searches_kcount"),
-    };
-  }
-
-  #lookUp({ model, at, terms }: Purchase): ModelPrice | Rates | null {
+    const model = named.replace(/\[\w+\]$/, "");
+    const own = this.#own.get(named) ?? this.#own.get(model);
+    if (own) return own;
     const key = JSON.stringify([model, Math.floor(at.getTime() / 3_600_000), terms]);
-    if (!this.#listed.has(key)) {
-      const found = calcPrice({}, model, { timestamp: at, priceContext: terms });
-      const earlier = EARLIER.find(({ id, until }) => id === found?.model.id && at < until);
-      // The library would price a tier that it does not know at the standard rate.
-      const tier = terms?.service_tier ?? "default";
-      const isKnown =
-        STANDARD_TIERS.includes(tier) ||
-        found?.model.price_variants?.some(({ when }) => when.service_tier === tier);
-      this.#listed.set(key, isKnown ? (earlier?.rates ?? found?.model_price ?? null) : null);
-    }
-    return this.#listed.get(key) ?? null;
+    if (!this.#listed.has(key)) this.#listed.set(key, priceListFor({ model, at, terms }));
+    return this.#listed.get(key)?.(prompt) ?? null;
   }
+}
+
+function priceListFor({ model, at, terms = {} }: Purchase): PriceList | null {
+  const { tier, fastMode, usOnly } = terms;
+  const found = calcPrice({}, model, { timestamp: at, priceContext: tier ? { service_tier: tier } : {} });
+  const id = found?.model.id ?? model;
+  // The library would price a tier that it does not know at the standard rate.
+  if (tier && !found?.model.price_variants?.some(({ when }) => when.service_tier === tier)) return null;
+  const speedFactor = fastMode ? FAST_MODE_FACTORS.get(id) : 1;
+  const price = supersededPrice(id, at) ?? found?.model_price ?? NEWER_PRICES.get(id);
+  if (!price || !speedFactor) return null;
+  return (prompt) => ratesIn(price, prompt, speedFactor * (usOnly ? US_ONLY_FACTOR : 1));
+}
+
+/** `factor` applies to tokens, and not to searches. */
+function ratesIn(price: ModelPrice, prompt: number, factor: number): Rates | null {
+  const rate = (key: string, times = factor): number | undefined => {
+    const value = price[key];
+    if (typeof value !== "object") return value && value * times;
+    return (value.tiers.findLast((tier) => prompt > tier.start)?.price ?? value.base) * times;
+  };
+  const [input, output] = [rate("input_mtok"), rate("output_mtok")];
+  if (input === undefined || output === undefined) return null;
+  return {
+    input,
+    output,
+    cacheWrite: rate("cache_write_mtok"),
+    cacheWrite1h: rate("cache_write_1h_mtok"),
+    cacheRead: rate("cache_read_mtok"),
+    webSearch: rate("web_searches_kcount", 1),
+  };
 }
 
 /** Null when a bucket that was used has no rate. */

@@ -3,8 +3,8 @@ import type { LogEvent } from "./events.ts";
 
 /** In a JSON string the closing quote would be escaped, so an agent's own words match none of these. */
 const ON_DISK = ['"usage"', '"modelUsage"'].map((needle) => Buffer.from(needle));
-const IN_STREAMS = ['"total_cost_usd"', '"init"', '"thread.started"', '"turn.'].map((needle) =>
-  Buffer.from(needle),
+const IN_STREAMS = ['"total_cost_usd"', '"init"', '"thread.started"', '"turn.', '"collab_tool_call"'].map(
+  (needle) => Buffer.from(needle),
 );
 const REPLY_ID = /"message":\{(?:"\w+":"[^"]*",){0,3}?"id":"([^"]+)"/;
 

@@ -1,16 +1,8 @@
 // Reads logs into sessions. Nothing is added up until all are read, since a session may span files.
-import { NO_USAGE } from "../buckets.ts";
-import {
-  amountOf,
-  apiUsage,
-  codexUsage,
-  hasCounts,
-  type LogEvent,
-  modelSpends,
-  type Spend,
-  termsOf,
-  textOf,
-} from "./events.ts";
+import { anthropicBuckets, anthropicCharges, hasCounts } from "../anthropic.ts";
+import { amountOf, NO_USAGE } from "../buckets.ts";
+import type { Terms } from "../prices.ts";
+import { codexUsage, hasGuessedCost, type LogEvent, modelSpends, type Spend, textOf } from "./events.ts";
 import { needlesFor, parseEvents, replyIdOf } from "./json-lines.ts";
 import { readLines } from "./lines.ts";
 import { Messages } from "./messages.ts";
@@ -32,6 +24,8 @@ export interface Session {
   saved: Spend[];
   /** It started work that no result reports on. */
   unfinished: boolean;
+  /** Codex started subagents, whose tokens its log leaves out. */
+  hasUnloggedSubagents?: boolean;
   failure?: string;
 }
 
@@ -65,7 +59,7 @@ export class Ledger {
   readonly sessions = new Map<string, Session>();
   readonly messages = new Messages();
   /** Each model with the terms it was bought on. */
-  readonly models: { model: string; terms?: Record<string, string> }[] = [];
+  readonly models: { model: string; terms?: Terms }[] = [];
   /** The files with a line that cannot be read, and no result after it. */
   readonly damaged: string[] = [];
   readonly #modelIndexes = new Map<string, number>();
@@ -118,6 +112,7 @@ export class Ledger {
     } else if (event.type === "cost-state") this.#session(event).saved = modelSpends(event);
     else if (event.type === "thread.started" || event.type === "turn.started")
       this.#file.open.add(this.#session(event));
+    else if (event.item?.type === "collab_tool_call") this.#session(event).hasUnloggedSubagents = true;
     else if (event.type === "turn.failed") this.#session(event).failure = "a failed turn";
     else if (event.type === "turn.completed" && event.usage) {
       const spends = [{ model: UNKNOWN_MODEL, usage: codexUsage(event.usage), costUsd: null }];
@@ -147,8 +142,8 @@ export class Ledger {
 
   #reply(event: LogEvent): void {
     const session = this.#session(event);
-    const { id, model: name, usage } = event.message ?? {};
-    const model = textOf(name) ?? session.model ?? UNKNOWN_MODEL;
+    const [id, usage] = [textOf(event.message?.id), event.message?.usage];
+    const model = textOf(event.message?.model) ?? session.model ?? UNKNOWN_MODEL;
     // Claude Code writes its own error messages as replies of this model.
     if (model === "<synthetic>" || !usage) return;
     if (!hasCounts(usage)) this.#file.damaged = true;
@@ -156,22 +151,25 @@ export class Ledger {
     const time = Date.parse(textOf(event.timestamp) ?? "");
     if (main) session.model ??= model;
     if (time) session.time = time;
-    const row = this.messages.add(textOf(id), {
-      session: session.index,
-      model: this.#modelIndex(model, termsOf(usage)),
-      time,
-      main,
-      usage: apiUsage(usage),
-      costUsd: amountOf(event.costUSD),
-    });
-    if (row === undefined || !this.#file.concluded.has(session)) return;
-    session.trailing.push(row);
-    this.#file.open.add(session);
+    for (const [index, charge] of anthropicCharges({ ...event.message, model }).entries()) {
+      const isReply = index === 0;
+      const row = this.messages.add(isReply ? id : id && `${id}_${index}`, {
+        session: session.index,
+        model: this.#modelIndex(textOf(charge.model) ?? model, charge.terms),
+        time,
+        main: main && isReply,
+        usage: charge.usage,
+        costUsd: isReply ? amountOf(event.costUSD) : null,
+      });
+      if (row === undefined || !this.#file.concluded.has(session)) continue;
+      session.trailing.push(row);
+      this.#file.open.add(session);
+    }
   }
 
   #result(event: LogEvent): void {
     const session = this.#session(event);
-    const [spends, latest] = [modelSpends(event), apiUsage(event.usage ?? {})];
+    const [spends, latest] = [modelSpends(event), anthropicBuckets(event.usage ?? {})];
     // `subtype` says "success" even for a run that never started. A limit of turns or dollars is no failure.
     const failed = event.is_error === true && !String(event.subtype).startsWith("error_max");
     if (failed) session.failure = textOf(event.terminal_reason) ?? "an error";
@@ -181,7 +179,7 @@ export class Ledger {
       spends,
       latest,
       turns,
-      costUsd: amountOf(event.total_cost_usd),
+      costUsd: hasGuessedCost(event) ? null : amountOf(event.total_cost_usd),
     });
   }
 
@@ -196,7 +194,7 @@ export class Ledger {
     this.#file.damaged = false;
   }
 
-  #modelIndex(model: string, terms: Record<string, string> | undefined): number {
+  #modelIndex(model: string, terms: Terms | undefined): number {
     const key = terms ? JSON.stringify([model, terms]) : model;
     const index = this.#modelIndexes.get(key) ?? this.models.push({ model, terms }) - 1;
     this.#modelIndexes.set(key, index);

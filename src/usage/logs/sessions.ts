@@ -95,6 +95,8 @@ function totalSession(
     return { ...replies, gap: "went on after the last result line" };
   }
   if (session.unfinished) return { spends, turns, gap: "went on after the last result line" };
+  if (session.hasUnloggedSubagents)
+    return { spends, turns, gap: "had subagents, whose tokens the log leaves out" };
   if (partial && size(replies.spends) > size(spends))
     return { spends, turns, gap: "had calls that the result line's tokens leave out" };
   return {

@@ -144,6 +144,15 @@ describe("the traps that other tools fell into", () => {
 });
 
 describe("sessions that span files", () => {
+  test("a Codex thread that started subagents is a lower bound", () => {
+    const spawned = { type: "item.completed", item: { type: "collab_tool_call" } };
+    const [start, end] = [
+      { type: "thread.started", thread_id: "t" },
+      { type: "turn.completed", usage: usage(5) },
+    ];
+    expect([total([start, end]).lowerBound, total([start, spawned, end]).lowerBound]).toEqual([false, true]);
+  });
+
   const onDisk = (id, output, fields) =>
     reply(id, usage(output), { session_id: undefined, sessionId: "s", ...fields });
 
@@ -190,6 +199,25 @@ describe("sessions that span files", () => {
 });
 
 describe("prices", () => {
+  test("a reply is priced on its terms, and with its advisor", () => {
+    const costOf = (more) => total([reply("m", usage(1e6, more))]).costUsd;
+    expect([{ speed: "fast" }, { inference_geo: "us" }, { service_tier: "priority" }].map(costOf)).toEqual([
+      40, 22, 20,
+    ]);
+    const advised = usage(1e6, {
+      iterations: [{ type: "advisor_message", model: "claude-fable-5-1", ...usage(1e6) }],
+    });
+    expect(total([reply("m", advised)], [reply("m", advised)])).toMatchObject({ costUsd: 70, turns: 1 });
+  });
+
+  test("a cost that Claude Code guessed is no price", () => {
+    const modelUsage = {
+      [OPUS]: { outputTokens: 1e6, costUSD: 20, costBasis: "list" },
+      "house-model": { outputTokens: 1e6, costUSD: 20, costBasis: "unknown" },
+    };
+    expect(total([result(40, 0, 1, { modelUsage })])).toMatchObject({ costUsd: null, pricedCostUsd: 20 });
+  });
+
   test("one unpriced model makes the total unknown, not smaller", () => {
     const totals = total([reply("a", usage(1e6)), reply("b", usage(1), { model: "house-model" })]);
     expect(totals).toMatchObject({
