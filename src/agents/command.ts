@@ -77,5 +77,3 @@ function placeholdersOf(session: Session, config: string): Record<Placeholder, s
     mcp_servers: JSON.stringify(mcpJsonEntries(session.mcpServers)),
   };
 }
-
-/** In the form of `.mcp.json`, which most agents read. */

@@ -1,4 +1,5 @@
 import { StringDecoder } from "node:string_decoder";
+import { parseJson } from "../usage/parse-json.ts";
 
 const MOST_LINE_CHARACTERS = 16 * 2 ** 20;
 
@@ -12,16 +13,8 @@ export function jsonLineReader(onObject: (object: Record<string, unknown>) => vo
     partial = lines.pop() ?? "";
     if (partial.length > MOST_LINE_CHARACTERS) partial = "";
     for (const line of lines.filter((text) => text.startsWith("{"))) {
-      const object = parseOrNull(line);
+      const object = parseJson<Record<string, unknown>>(line);
       if (object) onObject(object);
     }
   };
-}
-
-function parseOrNull(line: string): Record<string, unknown> | null {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return null;
-  }
 }

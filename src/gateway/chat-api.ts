@@ -1,5 +1,6 @@
+import { parseArguments } from "../usage/parse-json.ts";
 import type { Charge } from "../usage/prices.ts";
-import { chargesOf, describeError, type OpenAiError, type PromptDetails, parseArguments } from "./openai.ts";
+import { chargesOf, describeError, type OpenAiError, type PromptDetails } from "./openai.ts";
 import type { Protocol, Reply, ToolCall } from "./protocol.ts";
 
 /** OpenAI's Chat Completions API, which many other servers speak too. */

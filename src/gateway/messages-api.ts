@@ -5,6 +5,7 @@ import type {
   BetaUsage,
 } from "@anthropic-ai/sdk/resources/beta/messages";
 import { anthropicCharges } from "../usage/anthropic.ts";
+import { parseArguments } from "../usage/parse-json.ts";
 import type { Charge } from "../usage/prices.ts";
 import type { Protocol, Reply, ToolCall } from "./protocol.ts";
 
@@ -95,11 +96,7 @@ class MessageReply implements Reply {
   #content(): Block[] {
     return this.#blocks.map((block, index): Block => {
       const json = this.#partialInputs.get(index);
-      try {
-        return json ? { ...block, input: JSON.parse(json) } : block;
-      } catch {
-        return { ...block, input: json };
-      }
+      return json ? { ...block, input: parseArguments(json) } : block;
     });
   }
 }

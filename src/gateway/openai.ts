@@ -50,12 +50,3 @@ export function chargesOf(
 export function describeError({ code, type, message }: OpenAiError): string {
   return `${code ?? type ?? "error"}: ${message ?? "no message"}`;
 }
-
-/** A function's arguments are JSON as the model wrote it, so they may be broken. */
-export function parseArguments(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return json;
-  }
-}

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { quote, runScript } from "../../sandbox/shell.ts";
 import type { Session } from "../agent.ts";
 
-export interface ToolResult {
+interface ToolResult {
   text: string;
   failed: boolean;
 }

@@ -7,7 +7,7 @@ export function groupTitle(group: Group): string {
 }
 
 /** One cause inside a sentence. */
-export function causePhrase({ group, name }: Cause): string {
+function causePhrase({ group, name }: Cause): string {
   if (group === "files") return `reading ${name}`;
   if (group === "agent") return `the agent's ${name}`;
   if (["tests", "builds", "commands", "searches"].includes(group)) return `the output of ${name}`;

@@ -1,5 +1,6 @@
 // The bodies of Anthropic's Messages API and of OpenAI's Responses and Chat Completions, in one shape. The three
 // name their blocks differently, so one reader serves them all. An agent wrote the bodies: nothing is assumed.
+import { parseArguments } from "../parse-json.ts";
 
 export type Role = "system" | "user" | "assistant";
 
@@ -95,7 +96,8 @@ function callOf(id: string, type: string, block: Fields): Item {
   const owner = typeof call.server_name === "string" ? `mcp__${call.server_name}` : textOf(call.namespace);
   const own = textOf(call.name) || type.replace(/_call$/, "");
   const name = owner.startsWith("mcp__") ? `${owner.replace(/__$/, "")}__${own}` : own;
-  return { kind: "call", id, name, input: call.input ?? call.action ?? parsed(call.arguments) };
+  const given = typeof call.arguments === "string" ? parseArguments(call.arguments) : call.arguments;
+  return { kind: "call", id, name, input: call.input ?? call.action ?? given };
 }
 
 function resultOf(id: string, content: unknown): Item {
@@ -107,14 +109,6 @@ function resultOf(id: string, content: unknown): Item {
     else result.text += textOf(text ?? block);
   }
   return result;
-}
-
-function parsed(json: unknown): unknown {
-  try {
-    return typeof json === "string" ? JSON.parse(json) : json;
-  } catch {
-    return json;
-  }
 }
 
 export function textOf(value: unknown): string {

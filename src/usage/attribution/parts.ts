@@ -20,7 +20,7 @@ export interface Part extends Cause, Amounts {
 }
 
 /** Stored costs are rounded to this fraction of a dollar, and so are the parts. */
-export const UNITS_PER_USD = 1e10;
+const UNITS_PER_USD = 1e10;
 
 export const NOTHING: Readonly<Amounts> = {
   inputTokens: 0,

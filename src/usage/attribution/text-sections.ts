@@ -3,7 +3,7 @@
 import type { Cause } from "./cause.ts";
 import type { Role } from "./items.ts";
 
-export const SYSTEM_PROMPT: Cause = { group: "agent", name: "system prompt" };
+const SYSTEM_PROMPT: Cause = { group: "agent", name: "system prompt" };
 export const SUMMARY: Cause = { group: "agent", name: "compaction" };
 const NOTES: Cause = { group: "agent", name: "environment and reminders" };
 const INSTRUCTIONS: Cause = { group: "guidance", name: "instructions file" };

@@ -1,4 +1,5 @@
 // From a log's text to its events.
+import { parseJson } from "../parse-json.ts";
 import type { LogEvent } from "./events.ts";
 
 /** In a JSON string the closing quote would be escaped, so an agent's own words match none of these. */
@@ -25,15 +26,8 @@ export function parseEvents(text: string): (LogEvent | null)[] | undefined {
   const start = text.startsWith("{") ? 0 : text.search(/\[\s*\{|\{/);
   if (start < 0) return [];
   const json = text.slice(start);
+  const parse = parseJson<LogEvent | (LogEvent | null)[]>;
   // `jq .` prints one indented object after another, and a bare CR ends no line.
   const parsed = parse(json) ?? parse(`[${json.replace(/^\}(?=\s*^\{)|\}(?=\r+\{)/gm, "},")}]`);
   return parsed === undefined || Array.isArray(parsed) ? parsed : [parsed];
-}
-
-function parse(json: string): LogEvent | (LogEvent | null)[] | undefined {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
 }
