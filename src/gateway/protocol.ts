@@ -2,6 +2,8 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Charge } from "../usage/prices.ts";
 
+export type { Charge };
+
 export type Provider = "anthropic" | "openai";
 
 export interface Protocol {

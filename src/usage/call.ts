@@ -9,8 +9,8 @@ export interface Call extends Usage {
   subagent: string | null;
   model: string;
   /**
-   * `cut`: the reply broke off, so the usage is what had been seen by then. `refused`: the API answered with
-   * an error.
+   * `cut`: the reply broke off, so the usage is a lower bound: what had been seen by then, which from OpenAI
+   * is nothing. `refused`: the API answered with an error.
    */
   status: "open" | "answered" | "cut" | "refused";
   httpStatus: number | null;
@@ -31,7 +31,8 @@ const PER_STEP =
 
 /**
  * A trial's metrics that follow from its calls alone: the totals, and each step's part as `costUsd.<step>`.
- * A repair round is in neither, and has two metrics of its own.
+ * A repair round is in neither, and has two metrics of its own. Its cut calls do count, since they too
+ * make what was spent a lower bound.
  */
 export function callMetrics(calls: Call[]): Record<string, number | null> {
   const metrics = totalCalls(calls.filter((call) => call.step !== REPAIR_STEP));
@@ -39,7 +40,11 @@ export function callMetrics(calls: Call[]): Record<string, number | null> {
     if (step === null) continue;
     const totals = totalCalls(own);
     if (step === REPAIR_STEP)
-      Object.assign(metrics, { repairTokens: totals.totalTokens, repairCostUsd: totals.costUsd });
+      Object.assign(metrics, {
+        repairTokens: totals.totalTokens,
+        repairCostUsd: totals.costUsd,
+        cutCalls: (metrics.cutCalls ?? 0) + (totals.cutCalls ?? 0),
+      });
     else
       for (const [name, value] of Object.entries(totals))
         if (PER_STEP.test(name)) metrics[`${name}.${step}`] = value;

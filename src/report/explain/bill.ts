@@ -17,6 +17,7 @@ export function billOf(trials: Attribution[], by: Measure): Bill {
   const facts = {
     trials: trials.length,
     total: sumAmounts(parts),
+    lowerBound: trials.some((trial) => trial.cutCalls > 0),
     groups: groupsOf(parts, by),
     steps: [...Map.groupBy(parts, (part) => part.step)].flatMap(([step, own]) => {
       const largest = groupsOf(own, by)[0]?.group;
@@ -42,11 +43,12 @@ function groupsOf(parts: Part[], by: Measure): Bill["groups"] {
     .sort(largestFirst);
 }
 
-function headlineOf({ total, groups, turns }: Omit<Bill, "headline">, by: Measure): string {
+function headlineOf({ total, lowerBound, groups, turns }: Omit<Bill, "headline">, by: Measure): string {
   const [first] = groups;
-  if (!first) return "No model call was billed.";
+  if (!first)
+    return lowerBound ? "The bill is unknown: no call got as far as its usage." : "No model call was billed.";
   const tokens = plural(total.totalTokens, "token");
-  const spent = `${total.costUsd === null ? tokens : `${formatUsd(total.costUsd)} for ${tokens}`} in ${plural(turns, "turn")}.`;
+  const spent = `${lowerBound ? "At least " : ""}${total.costUsd === null ? tokens : `${formatUsd(total.costUsd)} for ${tokens}`} in ${plural(turns, "turn")}.`;
   const whole = total[by];
   if (!whole) return spent;
   const shareOf = (amounts: Amounts): number => (amounts[by] ?? 0) / whole;

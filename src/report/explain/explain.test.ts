@@ -85,3 +85,13 @@ test.each([40, 57, 80, 200])("the text fits %d columns", (width) => {
   expect(text.split("\n").filter((line) => line.length > width)).toEqual([]);
   expect(text).toMatch(/^· .*….*file\.ts /m);
 });
+
+test("a bill with a cut call is a lower bound, and one of cut calls alone is unknown, not 0", () => {
+  const cut = (spend) => {
+    const own = trial("a", spend);
+    return explain([subject([{ ...own, attribution: { ...own.attribution, cutCalls: 1 } }])]);
+  };
+  expect(explanationText(cut({ "files/x": 1 }))).toMatch(/At least \$1.00 for[\s\S]*Total, at least/);
+  expect(cut({}).bill).toMatchObject({ lowerBound: true, headline: expect.stringContaining("unknown") });
+  expect(explain([subject([trial("a", { "files/x": 1 })])]).bill.lowerBound).toBe(false);
+});

@@ -26,6 +26,8 @@ export interface Bill {
   headline: string;
   trials: number;
   total: Amounts;
+  /** A call broke off, so more may have been billed. */
+  lowerBound: boolean;
   /** The largest first. */
   groups: (Amounts & { group: Group; causes: (Amounts & { name: string })[] })[];
   /** Empty unless the task has steps. */
