@@ -227,6 +227,16 @@ describeWithEngine("agents", () => {
     expect(trial).toMatchObject({ outcome: "passed", metrics: billed });
   });
 
+  test("claude-code's compaction is billed but is no turn", async () => {
+    const step = { toolCalls: [{ name: "Bash", input: { command: "true" } }] };
+    const message = "prompt is too long: 1000001 tokens > 1000000 maximum";
+    const tooLong = { refuse: { status: 400, type: "invalid_request_error", message } };
+    const script = startingWith(step, step, tooLong, { text: "<summary>Nothing is written yet.</summary>" });
+    const { trial, calls, billed } = await trialOf(AGENTS[0], { script });
+    expect(calls.slice(0, 5).map(({ role }) => role)).toEqual(["main", "main", "main", "side", "main"]);
+    expect(trial).toMatchObject({ outcome: "passed", metrics: { ...billed, turns: 7 } });
+  });
+
   test("codex works with a model that has plain tools, and gets past a broken stream", async () => {
     const script = startingWith({ midStream: "error" });
     const { trial, billed } = await trialOf({ ...CODEX, model: "gpt-5.5" }, { script });

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { treeOf } from "../files/tree.ts";
+import type { ModelRequest } from "../gateway/protocol.ts";
 import { mcpJsonEntries } from "../mcp/server.ts";
 import type { Agent, AgentChoice, Session, SessionEnd } from "./agent.ts";
 import { jsonLineReader } from "./json-lines.ts";
@@ -61,8 +62,7 @@ export function claudeCode({ version = CLAUDE_CODE_VERSION }: AgentChoice): Agen
     skillsFolder: ".claude/skills",
     loadsPlugins: true,
     settings: SETTINGS,
-    // The conversation always offers tools of its own. Titles, summaries of web pages and searches do not.
-    isSideCall: ({ tools }) => !Array.isArray(tools) || !tools.some((tool) => tool?.input_schema),
+    isSideCall,
     newWorker() {
       let conversation = 0;
       let claimedSoFar: Claim | undefined;
@@ -78,6 +78,18 @@ export function claudeCode({ version = CLAUDE_CODE_VERSION }: AgentChoice): Agen
       };
     },
   };
+}
+
+/**
+ * Titles, summaries of web pages and searches offer no tools of their own. A compaction offers them all, to keep the
+ * cache, and is known by the text that it appends.
+ */
+function isSideCall({ tools, messages }: ModelRequest): boolean {
+  if (!Array.isArray(tools) || !tools.some((tool) => tool?.input_schema)) return true;
+  const content =
+    Array.isArray(messages) && messages.findLast((message) => message?.role === "user")?.content;
+  const lastText = Array.isArray(content) ? content.at(-1)?.text : content;
+  return String(lastText).startsWith("CRITICAL: Respond with TEXT ONLY.");
 }
 
 async function run(session: Session, config: string): Promise<SessionEnd & { total?: Claim }> {
