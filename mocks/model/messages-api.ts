@@ -47,7 +47,7 @@ export function scriptedMessagesApi(script: Script): ScriptedApi {
       role: "assistant",
       model: body.model,
       content,
-      stop_reason: answer.toolCalls?.length ? "tool_use" : "end_turn",
+      stop_reason: answer.stopReason ?? (answer.toolCalls?.length ? "tool_use" : "end_turn"),
       stop_sequence: null,
       usage: usageOf(line),
     };

@@ -15,6 +15,8 @@ export interface Answer {
   toolCalls?: { id?: string; name: string; input: Record<string, unknown> }[];
   /** Ways to misbehave, for tests. */
   refuse?: { status: number; type: string; message: string; headers?: Record<string, string> };
+  /** For the Messages API, such as `max_tokens`. */
+  stopReason?: string;
   /** After the first event: send an error, break the connection, or go silent. */
   midStream?: "error" | "drop" | "hang";
   delayMs?: number;

@@ -17,6 +17,16 @@ const MOST_OUTPUT_TOKENS = 32_000;
 const RETRIES = 8;
 /** The SDK retries a call that is refused, but not one that breaks after HTTP 200. */
 const BROKEN_STREAM_RETRIES = 3;
+/** Replies that may run into `MOST_OUTPUT_TOKENS` before the agent gives up. */
+const MOST_OVERLONG_REPLIES = 3;
+const OVERLONG =
+  "Your last reply was too long, so it was dropped and none of its tools ran. Go on in smaller steps.";
+/** After these a reply may stop inside a tool call, whose input must not be taken for whole. */
+const UNFINISHED: (Anthropic.StopReason | null)[] = [
+  "max_tokens",
+  "refusal",
+  "model_context_window_exceeded",
+];
 const CACHED = { cache_control: { type: "ephemeral" } } as const;
 
 /** Calls the model and runs its tools until it asks for none. */
@@ -36,44 +46,64 @@ export async function converse(
   const tools = [...sandboxTools(session), ...(await mcpTools(session, opened))];
   conversation.system ??= await systemPrompt(session, layout);
   const claimed = { inputTokens: 0, outputTokens: 0, cacheWriteTokens: 0, cacheReadTokens: 0 };
+  const log = (message: Message): void =>
+    session.record(`${JSON.stringify({ type: message.role, message })}\n`, "stdout");
   const say = (message: Message): void => {
     conversation.messages.push({ role: message.role, content: message.content });
-    session.record(`${JSON.stringify({ type: message.role, message })}\n`, "stdout");
+    log(message);
+  };
+  const giveUp = (why: string): SessionEnd => {
+    session.record(`${why}\n`, "stderr");
+    return { exitCode: 1, claimed };
   };
 
   say({ role: "user", content: [{ type: "text", text: session.instruction }] });
+  let overlong = 0;
   for (;;) {
     let reply: Anthropic.Message;
     try {
       reply = await ask(client, session, conversation, tools);
     } catch (error) {
       session.exec.signal.throwIfAborted();
-      session.record(`${messageOf(error)}\n`, "stderr");
-      return { exitCode: 1, claimed };
+      return giveUp(messageOf(error));
     }
     claimed.inputTokens += reply.usage.input_tokens;
     claimed.outputTokens += reply.usage.output_tokens;
     claimed.cacheWriteTokens += reply.usage.cache_creation_input_tokens ?? 0;
     claimed.cacheReadTokens += reply.usage.cache_read_input_tokens ?? 0;
-    if (reply.content.length > 0) say(reply);
-
-    const results: Anthropic.ToolResultBlockParam[] = [];
-    for (const use of reply.content.filter((block) => block.type === "tool_use")) {
-      const tool = tools.find(({ definition }) => definition.name === use.name);
-      const { text, failed } = (await tool?.run(use.input)) ?? {
-        text: `There is no tool ${use.name}.`,
-        failed: true,
-      };
-      results.push({
-        type: "tool_result",
-        tool_use_id: use.id,
-        content: text || "(no output)",
-        is_error: failed,
-      });
+    if (UNFINISHED.includes(reply.stop_reason)) {
+      log(reply);
+      if (reply.stop_reason !== "max_tokens" || ++overlong === MOST_OVERLONG_REPLIES)
+        return giveUp(`the model stopped with ${reply.stop_reason}`);
+      say({ role: "user", content: [{ type: "text", text: OVERLONG }] });
+      continue;
     }
+    if (reply.content.length > 0) say(reply);
+    const results = await runTools(reply, tools);
     if (results.length === 0) return { exitCode: 0, claimed };
     say({ role: "user", content: results });
   }
+}
+
+async function runTools(
+  { content }: Anthropic.Message,
+  tools: LeanTool[],
+): Promise<Anthropic.ToolResultBlockParam[]> {
+  const results: Anthropic.ToolResultBlockParam[] = [];
+  for (const use of content.filter((block) => block.type === "tool_use")) {
+    const tool = tools.find(({ definition }) => definition.name === use.name);
+    const { text, failed } = (await tool?.run(use.input)) ?? {
+      text: `There is no tool ${use.name}.`,
+      failed: true,
+    };
+    results.push({
+      type: "tool_result",
+      tool_use_id: use.id,
+      content: text || "(no output)",
+      is_error: failed,
+    });
+  }
+  return results;
 }
 
 async function ask(

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import type Anthropic from "@anthropic-ai/sdk";
 import { z } from "zod";
 import { quote, runScript } from "../../sandbox/shell.ts";
@@ -83,6 +84,8 @@ export function sandboxTools({ sandbox, exec }: Session): LeanTool[] {
         if (code !== 0) return { text: content.toString(), failed: true };
         if (content.length === MOST_EDITED_BYTES)
           return { text: "The file is too large to edit.", failed: true };
+        if (!isUtf8(content))
+          return { text: "The file is not UTF-8, so editing would damage it.", failed: true };
         const pieces = content.toString().split(input.old);
         if (pieces.length !== 2) return { text: `\`old\` occurs ${pieces.length - 1} times.`, failed: true };
         return write(input.path, pieces.join(input.new));
