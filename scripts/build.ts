@@ -27,20 +27,6 @@ await Bun.build({
   },
   plugins: [
     {
-      name: "quick widths in tables",
-      setup(build) {
-        const table = join(process.cwd(), "node_modules/cli-table3");
-        build.onResolve({ filter: /^string-width$/ }, ({ importer }) =>
-          importer.includes("cli-table3")
-            ? { path: join(import.meta.dirname, "quick-string-width.cjs") }
-            : undefined,
-        );
-        build.onResolve({ filter: /^real-string-width$/ }, () => ({
-          path: Bun.resolveSync("string-width", table),
-        }));
-      },
-    },
-    {
       name: "quick widths in Ink",
       setup(build) {
         build.onResolve({ filter: /^string-width$/ }, ({ importer }) =>
