@@ -2,6 +2,7 @@
 import { basename, join } from "node:path";
 
 const compiled = import.meta.dirname.includes("$bunfs");
+export const UNDER_DENO = "deno" in process.versions;
 const root = compiled ? "/$bunfs/root" : join(import.meta.dirname, "..");
 
 /**
@@ -20,11 +21,11 @@ export function sourcePath(path: string): string {
 /** The command line that starts another agentbench process. */
 export function selfCommand(args: string[]): [command: string, args: string[]] {
   if (compiled) return [process.execPath, args];
-  const flags = "deno" in process.versions ? ["run", "-A"] : ["--no-env-file", "--config=/dev/null"];
+  const flags = UNDER_DENO ? ["run", "-A"] : ["--no-env-file", "--config=/dev/null"];
   return [process.execPath, [...flags, join(root, "src/main.ts"), ...args]];
 }
 
 /** Such as `bun 1.5.0`. */
 export function runtimeVersion(): string {
-  return "deno" in process.versions ? `deno ${process.versions.deno}` : `bun ${process.versions.bun}`;
+  return UNDER_DENO ? `deno ${process.versions.deno}` : `bun ${process.versions.bun}`;
 }

@@ -122,6 +122,11 @@ describeWith("tmux", HAS_TMUX, "the TUI, from pick to compare", () => {
 
     await terminal.press("Escape").sees("1/1 done");
     await terminal.press("Escape").sees("This machine");
+    await terminal.press("e").sees("Review and start");
+    await answer(terminal, "Eliza", "builtin builtin");
+    await terminal.press("s").sees(/Warning +Too few trials/);
+    await terminal.press("Escape").sees("del reset");
+    await terminal.press("BSpace", "Escape").sees("This machine");
     await terminal.press("e", "Enter").sees(/Time +about .*, from 1 past trial/);
     await terminal.press("Enter").sees("✓ finished");
     await terminal.press("Escape", "r").sees(/(pipeline +1 +✓ finished +1\/1.*\n.*){2}/);

@@ -3,13 +3,13 @@ import { writeRunReport } from "../report/run-report/run-report.ts";
 import { measure } from "../run/after-trials.ts";
 import { type Measurable, measurableIn, targetsOf } from "../run/measurable.ts";
 import { BuildError } from "../sandbox/sandbox.ts";
-import { assertNotFrozen } from "../store/frozen.ts";
 import { Store } from "../store/store.ts";
 import { UserError } from "../user-error.ts";
 import { EXIT, type ExitCode } from "./command.ts";
 import { note, untilSignalled } from "./drive-run.ts";
 import { declareMethodFlags, type MeasureFlags } from "./method-flags.ts";
 import { declareSandboxFlags } from "./sandbox-flags.ts";
+import { assertOpenToChange } from "./stored-run.ts";
 
 export const examples = ["measure", "measure runs/20260301-091500-a1b2 --lighthouse-runs 9 --measure-failed"];
 
@@ -28,8 +28,7 @@ export async function measureOnly(name: string | undefined, flags: MeasureFlags)
   const { store, run } = found;
   if (run.kind !== "agent")
     throw new UserError(`Run ${run.id} is a pipeline run: it has no apps to measure.`);
-  if (run.status === "running") throw new UserError(`Run ${run.id} is still going in another process.`);
-  assertNotFrozen(store.runFolder(run.id));
+  assertOpenToChange(store, run);
   const measurable = await measurableIn(store, run.id);
   assertHasTargets(measurable, flags);
 

@@ -4,12 +4,13 @@ import { listScenarios } from "../pipeline/scenarios.ts";
 import { tooFewTrialsWarning } from "../report/compare/too-few.ts";
 import { table } from "../report/table.ts";
 import { isScored } from "../results/format.ts";
+import type { Job } from "../run/job.ts";
 import { DEFAULT_ITERATIONS, type PipelineOptions, pipelineJob, planPipeline } from "../run/pipeline-job.ts";
 import { Scheduler } from "../run/scheduler.ts";
 import { Store } from "../store/store.ts";
 import { UserError } from "../user-error.ts";
 import { commaList, EXIT, type ExitCode, repeated, wholeNumber } from "./command.ts";
-import { comparisonOf, type DriveFlags, driveRun } from "./drive-run.ts";
+import { comparisonOf, type DriveFlags, driveRun, note } from "./drive-run.ts";
 
 interface Flags extends PipelineOptions, DriveFlags {
   list?: boolean;
@@ -56,14 +57,18 @@ export async function execute(command: Command): Promise<ExitCode> {
   const flags = command.opts<Flags>();
   if (flags.list) return list(flags.scenarioFile);
   if (flags.compare) return compareLastTwo(flags.out);
-  const plan = planPipeline({ ...flags, eliza: await Promise.all((flags.eliza ?? []).map(pinEliza)) });
-  if (plan.arms.length > 1) {
-    const counts = { arms: plan.arms.length, iterations: plan.iterations, tasks: plan.scenarios.length };
-    const warning = tooFewTrialsWarning({ ...counts, primaryMetrics: 1 });
-    if (warning) process.stderr.write(`${warning}\n`);
-  }
+  const { job, warnings } = await preparePipeline(flags);
+  for (const warning of warnings) note(`warning: ${warning}`);
   using store = new Store(flags.out);
-  return (await driveRun(new Scheduler(pipelineJob(plan), store), flags)).exitCode;
+  return (await driveRun(new Scheduler(job, store), flags)).exitCode;
+}
+
+/** From parsed flags to a job. The TUI starts its runs this way too. */
+export async function preparePipeline(flags: PipelineOptions): Promise<{ job: Job; warnings: string[] }> {
+  const plan = planPipeline({ ...flags, eliza: await Promise.all((flags.eliza ?? []).map(pinEliza)) });
+  const counts = { arms: plan.arms.length, iterations: plan.iterations, tasks: plan.scenarios.length };
+  const tooFew = tooFewTrialsWarning({ ...counts, primaryMetrics: 1 });
+  return { job: pipelineJob(plan), warnings: tooFew ? [tooFew] : [] };
 }
 
 async function compareLastTwo(out: string): Promise<ExitCode> {

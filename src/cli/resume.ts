@@ -2,13 +2,14 @@ import type { Command } from "commander";
 import { type RunFlags, settingsFromFlags } from "../plan/from-flags.ts";
 import type { RunInfo, Slot } from "../results/format.ts";
 import type { Job } from "../run/job.ts";
+import type { PipelinePlan } from "../run/pipeline-job.ts";
 import { whatIsLeft } from "../run/resume.ts";
-import { Scheduler } from "../run/scheduler.ts";
+import { type Resumption, Scheduler } from "../run/scheduler.ts";
 import { Store } from "../store/store.ts";
 import { UserError } from "../user-error.ts";
 import { agreesToSpend, canAsk } from "./ask.ts";
 import { EXIT, type ExitCode } from "./command.ts";
-import { type DriveFlags, driveRun, note, reportRun } from "./drive-run.ts";
+import { type DriveFlags, driveRun, note, reportRun, untilSignalled } from "./drive-run.ts";
 import { afterTrials, declareMeasureFlags, type MeasureFlags } from "./measure-flags.ts";
 import { reproduces, reproduction } from "./reproduce.ts";
 import { concurrencyCount } from "./run-flags.ts";
@@ -56,38 +57,49 @@ export async function execute(command: Command): Promise<ExitCode> {
     store.runs.adopt(run.id);
     store.closeAbandonedRuns();
   }
-  assertOpenToChange(store, run);
-  const job = await jobFor(store, run, flags);
-  const left = whatIsLeft(store, run.id, run, flags.retryErrors ?? false);
-  if (left.slots.length > 0) return await drive(new Scheduler(job, store, left), left.slots);
+  const { job, resumption } = await prepareResume(store, run, flags);
+  if (resumption.slots.length > 0)
+    return await drive(new Scheduler(job, store, resumption), resumption.slots);
 
   note(`Nothing is left to run in ${run.id}.`);
   if (run.kind === "agent") await (await import("../sandbox/open.ts")).sweepLeftovers();
-  store.runs.finish(run.id, "finished");
-  return (await reportRun(store, { runId: run.id, cancelled: false, halted: null }, flags)).exitCode;
+  if (run.status !== "finished") store.runs.finish(run.id, "finished");
+  // The run may have died after its last trial, with its apps unmeasured and no report written.
+  const stop = new AbortController();
+  await untilSignalled(
+    () => stop.abort(),
+    () => afterTrials(store, run.id, flags, stop.signal),
+  );
+  return (await reportRun(store, { runId: run.id, cancelled: stop.signal.aborted, halted: null }, flags))
+    .exitCode;
 }
 
-export async function jobFor(
+/** A stored run's job and what is left of it, checked before anyone is asked. The TUI resumes this way too. */
+export async function prepareResume(
   store: Store,
   run: RunInfo,
-  flags: RunFlags & Pick<Flags, "queue"> = {},
-): Promise<Job> {
+  flags: Flags,
+): Promise<{ job: Job; resumption: Resumption }> {
+  assertOpenToChange(store, run);
+  const resumption = whatIsLeft(store, run.id, run, flags.retryErrors ?? false);
   if (run.kind === "pipeline") {
     if (flags.queue !== undefined)
       throw new UserError("A pipeline run is timed on one machine, so it takes no --queue.");
     const { pipelineJob } = await import("../run/pipeline-job.ts");
-    return pipelineJob(store.runs.plan(run.id) as Parameters<typeof pipelineJob>[0]);
+    return { job: pipelineJob(store.runs.plan(run.id) as PipelinePlan), resumption };
   }
-  const [{ agentJob }, { storedBundle }, { resumedPlan }, { runnerFor }] = await Promise.all([
-    import("../run/agent-job.ts"),
-    import("../run/stored-bundle.ts"),
-    import("../plan/resumed-plan.ts"),
-    import("../run/queue/runner-for.ts"),
-  ]);
-  const { plan, trees } = await storedBundle(store, run);
-  const job = agentJob(
-    { plan: resumedPlan({ plan, trees }, settingsFromFlags(flags)), trees },
-    await runnerFor(flags.queue),
-  );
-  return { ...job, settings: { ...job.settings, decidedAfter: run.decidedAfter } };
+  const [{ agentJob }, { storedBundle }, { resumedPlan }, { runnerFor }, { checkEnvironment }] =
+    await Promise.all([
+      import("../run/agent-job.ts"),
+      import("../run/stored-bundle.ts"),
+      import("../plan/resumed-plan.ts"),
+      import("../run/queue/runner-for.ts"),
+      import("../run/prepare-settings.ts"),
+    ]);
+  const stored = await storedBundle(store, run);
+  const bundle = { ...stored, plan: resumedPlan(stored, settingsFromFlags(flags)) };
+  // With a queue, the keys are the workers'.
+  if (resumption.slots.length > 0 && flags.queue === undefined) checkEnvironment(bundle);
+  const job = agentJob(bundle, await runnerFor(flags.queue));
+  return { job: { ...job, settings: { ...job.settings, decidedAfter: run.decidedAfter } }, resumption };
 }

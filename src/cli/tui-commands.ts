@@ -1,11 +1,6 @@
 // The TUI writes a command line, and this parses and plans it with the commands' own code.
 import { Command, CommanderError } from "commander";
-import { pinEliza } from "../pipeline/eliza-source.ts";
 import type { MeasureOptions } from "../run/after-trials.ts";
-import { pipelineJob, planPipeline } from "../run/pipeline-job.ts";
-import { checkEnvironment } from "../run/prepare-settings.ts";
-import { whatIsLeft } from "../run/resume.ts";
-import { storedBundle } from "../run/stored-bundle.ts";
 import { Store } from "../store/store.ts";
 import type { Commands, Prepared } from "../tui/session.ts";
 import type { Finish } from "../tui/watch/execution.ts";
@@ -13,7 +8,7 @@ import { UserError } from "../user-error.ts";
 import * as pipeline from "./pipeline.ts";
 import * as resume from "./resume.ts";
 import * as run from "./run.ts";
-import { assertOpenToChange } from "./stored-run.ts";
+import { flagsForStoredRun } from "./sandbox-flags.ts";
 
 /** They start no new run, or they print. */
 const NOT_FOR_THE_TUI = ["--list", "--compare", "--report", "--append-to", "--measure-only", "--report-only"];
@@ -23,7 +18,7 @@ export function commandsFor(out: string): Commands {
     check: parse,
     prepare(args) {
       const command = parse(args);
-      if (args[0] === "pipeline") return preparePipeline(command);
+      if (args[0] === "pipeline") return pipeline.preparePipeline(command.opts());
       return args[0] === "resume" ? prepareResume(command, out) : prepareNewRun(command);
     },
   };
@@ -54,23 +49,10 @@ async function prepareNewRun(command: Command): Promise<Prepared> {
   return { job, warnings: [...notices, ...warnings], finish: measuring(command.opts()) };
 }
 
-async function preparePipeline(command: Command): Promise<Prepared> {
-  const flags = command.opts();
-  const plan = planPipeline({ ...flags, eliza: await Promise.all((flags.eliza ?? []).map(pinEliza)) });
-  return { job: pipelineJob(plan), warnings: [] };
-}
-
 async function prepareResume(command: Command, out: string): Promise<Prepared> {
   using found = Store.locate(command.args[0], out);
-  const { store, run: stored } = found;
-  assertOpenToChange(store, stored);
-  if (stored.kind === "agent") checkEnvironment(await storedBundle(store, stored));
-  return {
-    job: await resume.jobFor(store, stored),
-    resumption: whatIsLeft(store, stored.id, stored, command.opts().retryErrors === true),
-    warnings: [],
-    finish: measuring({}),
-  };
+  const resumed = await resume.prepareResume(found.store, found.run, flagsForStoredRun(command));
+  return { ...resumed, warnings: [], finish: measuring({}) };
 }
 
 function measuring(options: MeasureOptions): Finish {

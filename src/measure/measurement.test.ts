@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { pageLoad } from "../../template/measure/page-load.ts";
 import { NO_USAGE } from "../usage/buckets.ts";
+import { REPAIR_STEP } from "../usage/call.ts";
 import { spendAfterPass } from "./after-pass.ts";
 import { summarise, withMeasurement } from "./measurement.ts";
 
@@ -83,7 +84,7 @@ test("spend after passing starts with the call that carries the tests' output", 
     role: "user",
     content: [{ type: "tool_result", content: [{ type: "text", text }] }],
   });
-  const afterPass = (requests) => {
+  const afterPass = (requests, repairFrom = Infinity) => {
     const calls = requests.map((_, id) => ({
       ...NO_USAGE,
       id,
@@ -91,6 +92,7 @@ test("spend after passing starts with the call that carries the tests' output", 
       costUsd: id,
       status: "answered",
       tools: [],
+      step: id < repairFrom ? null : REPAIR_STEP,
     }));
     return spendAfterPass(
       { list: () => calls, content: (id) => ({ request: requests[id] }) },
@@ -107,4 +109,7 @@ test("spend after passing starts with the call that carries the tests' output", 
   expect(
     afterPass([hope, { input: [{ type: "function_call_output", output: "51 passed" }] }]).afterPassTokens,
   ).toBe(10);
+  const chat = { messages: [{ role: "tool", content: "51 passed" }] };
+  expect(afterPass([hope, chat]).afterPassTokens).toBe(10);
+  expect(afterPass([hope, chat, chat], 2).afterPassTokens).toBe(10);
 });

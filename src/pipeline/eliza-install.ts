@@ -4,10 +4,9 @@ import { dirname, join } from "node:path";
 import { promisify, stripVTControlCharacters } from "node:util";
 import { cachePath } from "../cache-folder.ts";
 import { plainLine } from "../plain-text.ts";
+import { UNDER_DENO } from "../self.ts";
 import { messageOf, UserError } from "../user-error.ts";
 import { BOOTSTRAP, CORE, needsBootstrap } from "./eliza-folder.ts";
-
-const UNDER_DENO = "deno" in process.versions;
 
 /** Where a version from npm is kept. The folder exists only once the install is complete. */
 export function installFolder(version: string): string {

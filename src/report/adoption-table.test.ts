@@ -26,3 +26,8 @@ test("shares count scored trials, with Wilson intervals", () => {
 test("a run without classified trials has no table", () => {
   expect(adoptionTable({ run, trials: chose(2, "bun", null) })).toBeNull();
 });
+
+test("nearly all is not all", () => {
+  const trials = [...chose(299, "bun", "hono"), ...chose(1, "bun", "oak")];
+  expect(adoptionTable({ run, trials })).toMatch(/299\/300 +99.67%.*\n.*1\/300 +0.33%/);
+});

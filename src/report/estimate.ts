@@ -3,7 +3,7 @@ import { type ArmInfo, isScored, type RunSettings, type Slot } from "../results/
 import { median } from "../stats/quantile.ts";
 import { sum } from "../stats/stratum.ts";
 import type { Store } from "../store/store.ts";
-import { spendOf } from "./spend.ts";
+import { spendOf } from "../usage/spend.ts";
 import { formatMs, formatUsd } from "./units.ts";
 import { plural } from "./wording.ts";
 

@@ -45,6 +45,7 @@ export function rowTable(rows: Row[], columns: Column[], width: number): string 
     );
   const fits = (shown: Column[]): boolean => (draw(shown).split("\n")[1]?.length ?? 0) <= width;
   const left = columns.filter(([, cell]) => rows.some((row) => cell(row) !== MISSING));
+  if (left.length === 0) return draw(columns.slice(0, 1));
   const parts: string[] = [];
   while (left.length > 0) {
     let count = left.length;

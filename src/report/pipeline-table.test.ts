@@ -6,6 +6,7 @@ const trial = (arm, metrics, rest = {}) => ({
   arm,
   outcome: "passed",
   reason: null,
+  warnings: [],
   details: {},
   metrics,
   ...rest,

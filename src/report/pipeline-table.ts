@@ -1,12 +1,11 @@
 import { plainLine } from "../plain-text.ts";
-import type { Metrics, ResultFile, Trial } from "../results/format.ts";
+import type { Metrics, ResultFile } from "../results/format.ts";
 import { medianOf, medianText, passedText } from "./groups.ts";
 import { metricInfo } from "./metrics.ts";
 import { growthTable, providerTable, stageTable } from "./pipeline-breakdown.ts";
 import { type Column, meanOf, type Row, rowsOf, rowTable, throughputOf, withArm } from "./pipeline-rows.ts";
+import { problemLines } from "./problem-lines.ts";
 import { formatCount, formatMs, MISSING } from "./units.ts";
-
-const MOST_PROBLEMS = 10;
 
 /** The details come first, so that the latencies are what is left on the screen. */
 export function pipelineTable(
@@ -19,7 +18,7 @@ export function pipelineTable(
     stageTable(rows, width),
     growthTable(rows),
     resourceTable(rows, width),
-    [latencyTable(rows, width), ...startupLines(rows), setting(result), ...problems(result.trials)].join(
+    [latencyTable(rows, width), ...startupLines(rows), setting(result), ...problemLines(result.trials)].join(
       "\n",
     ),
   ];
@@ -101,19 +100,4 @@ function setting({ run, trials }: ResultFile): string {
     replies > 0 && `${formatCount(replies)} replies verified`,
   ];
   return plainLine(parts.filter(Boolean).join(" · "), 300);
-}
-
-/** Each distinct reason once, with where it came up. */
-function problems(trials: Trial[]): string[] {
-  const reasons = Map.groupBy(
-    trials.filter(({ reason }) => reason),
-    ({ outcome, reason }) => `${outcome}: ${reason}`,
-  );
-  const lines = [...reasons].map(([reason, all]) =>
-    plainLine(`${all.length}× ${reason} (first in ${all[0]?.folder})`, 600),
-  );
-  const more = lines.length - MOST_PROBLEMS;
-  return more > 0
-    ? [...lines.slice(0, MOST_PROBLEMS), `… and ${more} more: see \`agentbench export\`.`]
-    : lines;
 }

@@ -4,16 +4,16 @@ import type { RunInfo } from "../results/format.ts";
 import type { RunSummary } from "../store/store.ts";
 import type { StoredTrial } from "../store/trials.ts";
 import type { Call } from "../usage/call.ts";
-import { SCRIPTED_NOTICE } from "./agent-table.ts";
 import { medianText, passedText, scoredCount } from "./groups.ts";
 import { byMetricOrder } from "./metrics.ts";
 import { trialLine } from "./run-table.ts";
+import { SCRIPTED_NOTICE, spendText } from "./spend-text.ts";
 import { table } from "./table.ts";
 import { formatCost, formatCount, formatMs, MISSING } from "./units.ts";
 
 export function runsTable(runs: RunSummary[]): string {
-  const rows = runs.map(({ id, name, status, outcomes, scripted, kind, spentUsd }) => {
-    const spent = scripted ? "scripted" : kind === "pipeline" ? MISSING : formatCost(spentUsd);
+  const rows = runs.map(({ id, name, status, outcomes, scripted, kind, spend }) => {
+    const spent = scripted ? "scripted" : kind === "pipeline" ? MISSING : spendText(spend);
     return [
       id,
       plainLine(name, 24),

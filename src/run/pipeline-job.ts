@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { MachineUse } from "../measure/machine-use.ts";
 import { buildHash, findEliza } from "../pipeline/eliza-folder.ts";
 import { installEliza, installFolder } from "../pipeline/eliza-install.ts";
 import { BUILT_IN, type ElizaSource, parseElizaSource, sourceName } from "../pipeline/eliza-source.ts";
@@ -93,12 +92,10 @@ async function prepare(plan: PipelinePlan, context: Preparation): Promise<Perfor
     if (found || Object.keys(arm.slowProviders).length > 0) await tryOut(arm, found, plan, context.signal);
     files.set(arm.name, found);
   }
-  // Another agentbench then waits with timing its page loads.
-  const busy = new MachineUse().mark("agents");
   return {
     versions: { eliza: [...new Set(plan.arms.map(({ eliza }) => eliza.version))].join(", ") },
     perform: (trial) => perform(plan, files.get(trial.arm) ?? null, trial),
-    [Symbol.asyncDispose]: async () => busy[Symbol.dispose](),
+    [Symbol.asyncDispose]: async () => {},
   };
 }
 

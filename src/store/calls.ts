@@ -1,5 +1,6 @@
 import type { Ledger } from "../gateway/meter.ts";
 import { type Call, callMetrics } from "../usage/call.ts";
+import type { Spend } from "../usage/spend.ts";
 import type { Connection } from "./database.ts";
 import { type Packed, Parts } from "./parts.ts";
 import type { Trials } from "./trials.ts";
@@ -129,10 +130,10 @@ export class Calls {
     };
   }
 
-  /** What a run has spent on priced calls, whatever became of their trials, and how many were unpriced. */
-  spend(runId: string): { usd: number; unpricedCalls: number } {
-    const sql = `SELECT total(cost_usd) AS usd, count(*) - count(cost_usd) AS unpricedCalls
+  spend(runId: string): Spend {
+    const sql = `SELECT total(cost_usd) AS usd, count(*) - count(cost_usd) AS unpriced, total(status = 'cut') AS cut
       FROM trials JOIN calls ON trial_id = trials.id WHERE run_id = ?`;
-    return this.#db.get(sql, runId) ?? { usd: 0, unpricedCalls: 0 };
+    const { usd = 0, unpriced = 0, cut = 0 } = this.#db.get<Record<string, number>>(sql, runId) ?? {};
+    return { usd, hasUnpriced: unpriced > 0, hasCutCalls: cut > 0 };
   }
 }

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Findings, FORMAT, type ResultFile, type RunInfo, type Trial } from "../results/format.ts";
 import { suggest } from "../suggest.ts";
+import type { Spend } from "../usage/spend.ts";
 import { messageOf, UserError } from "../user-error.ts";
 import { Calls } from "./calls.ts";
 import { copyRun } from "./copy-run.ts";
@@ -16,6 +17,7 @@ export interface RunSummary extends RunInfo {
   outcomes: ReturnType<Trials["tally"]>;
   /** Null when a call was unpriced. */
   spentUsd: number | null;
+  spend: Spend;
 }
 
 type Located = { store: Store; run: RunInfo } & Disposable;
@@ -102,10 +104,17 @@ export class Store implements Disposable {
 
   /** Newest first. */
   summaries(query: RunQuery): RunSummary[] {
-    return this.runs.list(query).map((run) => {
-      const { usd, unpricedCalls } = this.calls.spend(run.id);
-      return { ...run, outcomes: this.trials.tally(run.id), spentUsd: unpricedCalls > 0 ? null : usd };
-    });
+    return this.runs.list(query).map((run) => this.summary(run));
+  }
+
+  summary(run: RunInfo): RunSummary {
+    const spend = this.calls.spend(run.id);
+    return {
+      ...run,
+      outcomes: this.trials.tally(run.id),
+      spentUsd: spend.hasUnpriced ? null : spend.usd,
+      spend,
+    };
   }
 
   /** The result file of a run. It leaves out trials that are still running. */

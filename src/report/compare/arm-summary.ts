@@ -32,7 +32,7 @@ export function summarise(
       interval: context.testable && success.total > 0 ? wilson(success, context.alpha) : null,
     },
     costPerSuccessUsd: costUsd === null || success.hits === 0 ? null : costUsd / success.hits,
-    spentUsd: costUsd === null ? null : costUsd + sample.unscoredCostUsd,
+    spentUsd: costUsd === null || sample.spend.hasUnpriced ? null : sample.spend.usd,
     passAtK: byK(counts, passAny),
     passAllK: byK(counts, passAll),
     points: Object.fromEntries(

@@ -77,7 +77,7 @@ export interface ArmSummary {
   success: Count & { interval: Interval | null };
   /** What all scored trials cost, failed ones too, for each that passed. Null if one is unpriced or none passed. */
   costPerSuccessUsd: number | null;
-  /** Unscored trials included. Null if a scored trial is unpriced. */
+  /** Unscored trials and repair rounds included. Null if one is unpriced. */
   spentUsd: number | null;
   /** By k, as a mean over the tasks, and only where every task has k trials. */
   passAtK: Record<string, number>;

@@ -2,6 +2,7 @@
 import { isScored } from "../../results/format.ts";
 import type { SourceTrial } from "../../results/source.ts";
 import type { Count } from "../../stats/fisher.ts";
+import { type Spend, spendOf } from "../../usage/spend.ts";
 import { SUCCESS } from "../metrics.ts";
 import type { ArmSummary } from "./comparison.ts";
 
@@ -19,27 +20,26 @@ export interface Sample {
   /** In the order of the comparison's tasks. */
   cells: Cell[];
   outcomes: ArmSummary["outcomes"];
-  unscoredCostUsd: number;
+  /** Of all its trials, scored or not. */
+  spend: Spend;
 }
 
 export function sampleOf(name: string, tasks: SourceTrial[][]): Sample {
   const outcomes = { passed: 0, failed: 0, capped: 0, error: 0, cancelled: 0, superseded: 0 };
-  let unscoredCostUsd = 0;
   const cells = tasks.map((trials) => {
     const isLast = lastAttempts(trials);
     const scored = trials.filter((trial) => {
       const superseded = isScored(trial.outcome) && !isLast(trial);
       outcomes[superseded ? "superseded" : trial.outcome]++;
-      if (isScored(trial.outcome) && !superseded) return true;
-      unscoredCostUsd += trial.metrics.costUsd ?? 0;
-      return false;
+      return isScored(trial.outcome) && !superseded;
     });
     return cellOf(scored);
   });
-  return { name, cells, outcomes, unscoredCostUsd };
+  return { name, cells, outcomes, spend: spendOf(tasks.flat()) };
 }
 
-function lastAttempts(trials: SourceTrial[]): (trial: SourceTrial) => boolean {
+/** Tells the attempts that no later one replaced, among one arm's trials. */
+export function lastAttempts(trials: SourceTrial[]): (trial: SourceTrial) => boolean {
   const slot = ({ task, iteration }: SourceTrial): string => `${iteration} ${task}`;
   const last = new Map<string, number>();
   for (const trial of trials) {

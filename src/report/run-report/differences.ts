@@ -4,7 +4,8 @@ import { holm } from "../../stats/holm.ts";
 import { kruskalWallis } from "../../stats/kruskal-wallis.ts";
 import { mannWhitney } from "../../stats/mann-whitney.ts";
 import { ALPHA } from "../../stats/stratum.ts";
-import { type Group, valuesOf } from "./groups.ts";
+import type { Group } from "../groups.ts";
+import { valuesOf } from "./groups.ts";
 
 const METRICS = ["totalTokens", "costUsd", "durationMs", "lcpMs", "tbtMs", "scriptBytes", "codeLines"];
 

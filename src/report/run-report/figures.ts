@@ -2,12 +2,13 @@
 import { type Measurement, measurementsOf } from "../../measure/measurement.ts";
 import { medianInterval } from "../../stats/median-interval.ts";
 import { median } from "../../stats/quantile.ts";
+import { isUnpriced, medianText, passedText } from "../groups.ts";
 import { markdownTable, markdownText } from "../markdown.ts";
 import { metricInfo } from "../metrics.ts";
 import { table } from "../table.ts";
-import { formatMs, MISSING } from "../units.ts";
+import { formatMs, UNPRICED } from "../units.ts";
 import { listOf, plural } from "../wording.ts";
-import { type Group, passedCount, valuesOf } from "./groups.ts";
+import { type NamedGroup, valuesOf } from "./groups.ts";
 
 const AGENT_COLUMNS = {
   totalTokens: "Total tokens",
@@ -30,7 +31,8 @@ const PAGE_COLUMNS = {
 /** The others have their interval in summary.json. */
 const WITH_INTERVAL = ["totalTokens", "costUsd", "durationMs", "lcpMs", "tbtMs", "codeLines"];
 
-function figure(group: Group, metric: string): string {
+function figure(group: NamedGroup, metric: string): string {
+  if (isUnpriced(group.scored, metric)) return UNPRICED;
   const { format } = metricInfo(metric);
   const values = valuesOf(group, metric);
   const range = WITH_INTERVAL.includes(metric)
@@ -39,16 +41,16 @@ function figure(group: Group, metric: string): string {
   return `${format(median(values))}${range ? ` (${range})` : ""}`;
 }
 
-function countOf(group: Group, metric: string): string {
+function countOf(group: NamedGroup, metric: string): string {
   return `${valuesOf(group, metric).length}/${group.scored.length}`;
 }
 
-export function agentSection(groups: Group[]): string[] {
+export function agentSection(groups: NamedGroup[]): string[] {
   const sawPass = groups.some((group) => valuesOf(group, "afterPassTokens").length > 0);
   const columns = { ...AGENT_COLUMNS, ...(sawPass && { afterPassCostUsd: "Cost after passing" }) };
   const rows = groups.map((group) => [
     group.name,
-    group.scored.length > 0 ? `${passedCount(group)}/${group.scored.length}` : MISSING,
+    passedText(group.passed.length, group.scored.length),
     String(group.trials.length - group.scored.length),
     ...Object.keys(columns).map((metric) => figure(group, metric)),
   ]);
@@ -60,8 +62,8 @@ export function agentSection(groups: Group[]): string[] {
   ];
 }
 
-export function measurementSections(all: Group[]): string[] {
-  const current = (group: Group): Measurement[] =>
+export function measurementSections(all: NamedGroup[]): string[] {
+  const current = (group: NamedGroup): Measurement[] =>
     group.scored.flatMap((trial) => measurementsOf(trial).slice(-1));
   const tasks = new Set(all.filter((group) => current(group).length > 0).map(({ task }) => task));
   const groups = all.filter(({ task }) => tasks.has(task));
@@ -78,7 +80,7 @@ export function measurementSections(all: Group[]): string[] {
   const mixed =
     "> **The apps were not all measured the same way. Measure the run again before you compare them.**";
   const pages = [...new Set(measurements.flatMap(({ pages }) => Object.keys(pages)))];
-  const lcpOf = (group: Group, page: string): string =>
+  const lcpOf = (group: NamedGroup, page: string): string =>
     formatMs(median(current(group).map(({ pages }) => pages[page]?.median.lcpMs)));
   return [
     "## Page loads",
@@ -107,7 +109,7 @@ export function measurementSections(all: Group[]): string[] {
 }
 
 /** For a terminal. */
-export function pageLoadText(groups: Group[]): string {
+export function pageLoadText(groups: NamedGroup[]): string {
   const columns = {
     performanceScore: "Score",
     lcpMs: "LCP",
@@ -119,7 +121,7 @@ export function pageLoadText(groups: Group[]): string {
   const rows = groups.map((group) => [
     group.name,
     countOf(group, "fcpMs"),
-    ...Object.keys(columns).map((metric) => metricInfo(metric).format(median(valuesOf(group, metric)))),
+    ...Object.keys(columns).map((metric) => medianText(group.scored, metric)),
   ]);
   return `${table(["Arm", "Measured", ...Object.values(columns)], rows)}\nMedians of the home page under Lighthouse's mobile settings.`;
 }

@@ -1,14 +1,16 @@
-import { SCRIPTED_NOTICE } from "../agent-table.ts";
+import { spendOf } from "../../usage/spend.ts";
 import { comparisonMarkdown } from "../compare/markdown.ts";
 import { formatP } from "../compare/wording.ts";
 import { markdownTable, markdownText } from "../markdown.ts";
 import { metricInfo } from "../metrics.ts";
+import { CUT_CALLS_NOTICE, SCRIPTED_NOTICE, spendSentence } from "../spend-text.ts";
 import { MISSING } from "../units.ts";
 import type { Difference } from "./differences.ts";
 import { agentSection, measurementSections } from "./figures.ts";
 import type { RunReport } from "./run-report.ts";
 import { trialSections } from "./trial-sections.ts";
 
+const STATES = { finished: "", running: " and still running", interrupted: " and still unfinished" };
 const MEDIANS =
   "Figures are medians of the scored trials, and arms are in order of total tokens. Brackets hold a 95% interval for the median. Under six trials there is none that sure, and they hold the whole range (94% at five trials, 75% at three).";
 const AGAINST_THE_REST =
@@ -16,11 +18,12 @@ const AGAINST_THE_REST =
 
 /** report.md */
 export function reportMarkdown(report: RunReport): string {
-  const { run } = report.result;
+  const { run, trials } = report.result;
   const blocks = [
     `# ${markdownText(run.name)}`,
     ...(run.scripted ? [`> **${SCRIPTED_NOTICE}**`] : []),
-    `Run ${markdownText(run.id)}, started ${run.startedAt}${run.status === "finished" ? "" : ` and still ${run.status === "running" ? "running" : "unfinished"}`}.`,
+    `Run ${markdownText(run.id)}, started ${run.startedAt}${STATES[run.status]}. ${markdownText(spendSentence(report.result))}`,
+    ...(spendOf(trials).hasCutCalls ? [`> **${CUT_CALLS_NOTICE}**`] : []),
     MEDIANS,
     ...agentSection(report.groups),
     ...measurementSections(report.groups),

@@ -1,34 +1,40 @@
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { SUMMARY } from "../../evidence/freeze.ts";
 import { isScored, type ResultFile } from "../../results/format.ts";
 import { messageOf, UserError } from "../../user-error.ts";
 import { compare } from "../compare/compare.ts";
 import type { Comparison } from "../compare/comparison.ts";
+import { summaryCsv } from "../summary-csv.ts";
 import { type Difference, differencesOf } from "./differences.ts";
-import { type Group, groupsOf } from "./groups.ts";
+import { groupsOf, type NamedGroup } from "./groups.ts";
 import { reportMarkdown } from "./markdown.ts";
 import { summaryOf } from "./summary.ts";
 
 export interface RunReport {
   result: ResultFile;
-  groups: Group[];
+  groups: NamedGroup[];
   differences: Difference[];
   /** Null unless two arms have scored trials. */
   comparison: Comparison | null;
 }
 
-export function runReport(result: ResultFile): RunReport {
+function runReport(result: ResultFile): RunReport {
   const groups = groupsOf(result);
   const scoredArms = new Set(result.trials.filter(({ outcome }) => isScored(outcome)).map(({ arm }) => arm));
   const comparison = scoredArms.size > 1 ? compare([{ source: result }], { force: true }) : null;
   return { result, groups, differences: differencesOf(groups), comparison };
 }
 
-/** Writes report.md and summary.json, and returns the former. */
+/** Writes report.md, which it returns, summary.json and a study's summary.csv. */
 export function writeRunReport(result: ResultFile, folder: string): { path: string; text: string } {
   const report = runReport(result);
   const text = reportMarkdown(report);
-  const files = { "report.md": text, "summary.json": `${JSON.stringify(summaryOf(report), null, 2)}\n` };
+  const files = {
+    "report.md": text,
+    "summary.json": `${JSON.stringify(summaryOf(report), null, 2)}\n`,
+    ...(result.run.study && { [SUMMARY]: summaryCsv(result) }),
+  };
   try {
     mkdirSync(folder, { recursive: true });
     for (const [name, content] of Object.entries(files)) {

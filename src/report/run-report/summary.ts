@@ -6,7 +6,8 @@ import { COLUMNS } from "../../results/import/pokedex.ts";
 import { medianInterval } from "../../stats/median-interval.ts";
 import { median } from "../../stats/quantile.ts";
 import { wilson } from "../../stats/wilson.ts";
-import { type Group, passedCount, valuesOf } from "./groups.ts";
+import { isUnpriced } from "../groups.ts";
+import { type NamedGroup, valuesOf } from "./groups.ts";
 import type { RunReport } from "./run-report.ts";
 
 export function summaryOf({ result, groups, differences, comparison }: RunReport): object {
@@ -36,12 +37,12 @@ function configOf({ run, trials }: ResultFile): object {
   };
 }
 
-function rowOf(group: Group): object {
+function rowOf(group: NamedGroup): object {
   const columns = Object.entries(COLUMNS).map(([field, [metric, divisor]]) => ({
     field,
-    values: valuesOf(group, metric).map((value) => value / divisor),
+    values: (isUnpriced(group.scored, metric) ? [] : valuesOf(group, metric)).map((value) => value / divisor),
   }));
-  const [n, passed] = [group.scored.length, passedCount(group)];
+  const [n, passed] = [group.scored.length, group.passed.length];
   return {
     framework: group.name,
     task: group.task,

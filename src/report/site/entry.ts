@@ -4,6 +4,7 @@ import type { Source, SourceTrial } from "../../results/source.ts";
 import { UserError } from "../../user-error.ts";
 import { compare } from "../compare/compare.ts";
 import type { Comparison } from "../compare/comparison.ts";
+import { lastAttempts } from "../compare/samples.ts";
 import { armsOf } from "../compare/sides.ts";
 import type { Explanation } from "../explain/explanation.ts";
 import { byMetricOrder, metricInfo, SUCCESS } from "../metrics.ts";
@@ -86,7 +87,7 @@ function entryOf(input: SiteInput, slug: string): Entry {
   const scored = new Map<string, SourceTrial[]>();
   const metrics = new Set<string>();
   for (const { arm, task, trials } of cells) {
-    const own = countedTrials(trials);
+    const own = trials.filter(lastAttempts(trials)).filter(({ outcome }) => isScored(outcome));
     scored.set(JSON.stringify([arm, task]), own);
     for (const trial of own)
       for (const name in trial.metrics)
@@ -110,17 +111,6 @@ function entryOf(input: SiteInput, slug: string): Entry {
     scored: (arm, task) =>
       (task === undefined ? tasks : [task]).flatMap((each) => scored.get(JSON.stringify([arm, each])) ?? []),
   };
-}
-
-/** As in `compare`: the scored trials, less those that a later attempt replaced. */
-function countedTrials(trials: SourceTrial[]): SourceTrial[] {
-  const last = new Map<number | undefined, number>();
-  for (const { iteration, attempt = 1 } of trials)
-    last.set(iteration, Math.max(attempt, last.get(iteration) ?? 1));
-  return trials.filter(
-    ({ outcome, iteration, attempt = 1 }) =>
-      isScored(outcome) && (iteration == null || attempt === last.get(iteration)),
-  );
 }
 
 function comparisonOf(source: Source, label: string): Pick<Entry, "comparison" | "notCompared"> {

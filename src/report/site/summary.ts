@@ -1,8 +1,9 @@
 // What is said of an entry before any chart.
 import { sum } from "../../stats/stratum.ts";
+import { spendOf } from "../../usage/spend.ts";
 import { SCRIPTED } from "../compare/compare.ts";
 import { metricInfo, SUCCESS } from "../metrics.ts";
-import { CUT_CALLS_NOTICE, spendOf, spendText } from "../spend.ts";
+import { CUT_CALLS_NOTICE, spendText } from "../spend-text.ts";
 import { formatCount } from "../units.ts";
 import { listOf, nounOf, plural } from "../wording.ts";
 import { answersOf } from "./acceptance.ts";

@@ -6,7 +6,7 @@ const PAGE = 100;
 const TOTALLED_AT_ONCE = 200;
 const MOMENT_MS = 30;
 
-type Totals = Pick<RunSummary, "outcomes" | "spentUsd">;
+type Totals = Pick<RunSummary, "outcomes" | "spend">;
 export type ListedRun = RunInfo & Partial<Totals>;
 
 /** Reads runs a page at a time, and totals only those that are shown, so that a long history opens at once. */
@@ -79,10 +79,8 @@ export class RunHistory {
   }
 
   #total(run: RunInfo): void {
-    const { calls, trials } = this.#findStore() as Store;
-    const { usd, unpricedCalls } = calls.spend(run.id);
-    const totals = { outcomes: trials.tally(run.id), spentUsd: unpricedCalls > 0 ? null : usd };
-    this.#totals.set(run.id, { ...totals, asOf: this.#versionOf(run) });
+    const { outcomes, spend } = (this.#findStore() as Store).summary(run);
+    this.#totals.set(run.id, { outcomes, spend, asOf: this.#versionOf(run) });
     this.#behind.delete(run.id);
   }
 }

@@ -1,6 +1,7 @@
 import { type ReactElement, useEffect, useState } from "react";
 import { passedText, scoredCount } from "../../report/groups.ts";
-import { formatCost, MISSING } from "../../report/units.ts";
+import { spendText } from "../../report/spend-text.ts";
+import { MISSING } from "../../report/units.ts";
 import { plannedTrials } from "../../run/slots.ts";
 import type { Store } from "../../store/store.ts";
 import { chooseMark, type Mark, markName } from "../compare/marks.tsx";
@@ -27,8 +28,8 @@ const COLUMNS: Column<ListedRun>[] = [
   },
   {
     head: "Spent",
-    cell: ({ kind, scripted, spentUsd }) =>
-      scripted ? toned("warn", "scripted") : kind === "pipeline" ? MISSING : formatCost(spentUsd),
+    cell: ({ kind, scripted, spend }) =>
+      scripted ? toned("warn", "scripted") : kind === "agent" && spend ? spendText(spend) : MISSING,
   },
 ];
 

@@ -37,3 +37,9 @@ test("spend that is not all known is not shown as exact", () => {
   expect(line(trial(1, "passed", { costUsd: null }), trial(2, "passed", { costUsd: 2 }))).toContain("≥$2.00");
   expect(line(trial(1, "error", { costUsd: 2, cutCalls: 1 }))).toContain("≥$2.00");
 });
+
+test("a trial that was graded days later, or an instant error, does not throw off the time left", () => {
+  const late = { ...trial(3, "passed", {}), finishedAt: "2026-01-04T00:00:00Z" };
+  const refused = { ...trial(4, "error", {}), finishedAt: times.startedAt };
+  expect(line(trial(1, "passed", {}), trial(2, "passed", {}), late, refused)).toContain("~1:00 left");
+});

@@ -1,9 +1,10 @@
-import { type Spend, spendOf, spendText } from "../../report/spend.ts";
+import { spendText } from "../../report/spend-text.ts";
 import { formatUsd } from "../../report/units.ts";
 import { isScored, type RunInfo } from "../../results/format.ts";
 import { plannedTrials, slotKey } from "../../run/slots.ts";
 import { median } from "../../stats/quantile.ts";
 import type { StoredTrial } from "../../store/trials.ts";
+import { type Spend, spendOf } from "../../usage/spend.ts";
 import { bar, clock, elapsedMs } from "../figures.ts";
 import { type Line, lineWidth, spread, toned } from "../frame/line.ts";
 

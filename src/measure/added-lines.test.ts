@@ -1,0 +1,15 @@
+import { expect, test } from "bun:test";
+import { treeOf } from "../files/tree.ts";
+import { changesBetween } from "./added-lines.ts";
+
+test.each([
+  ["src/logs/page.ts", 0, { ".gitignore": "logs" }],
+  ["src/Logs/page.ts", 1, { ".gitignore": "logs" }],
+  ["app/data.json", 1, { ".gitignore": "*.json", "app/.gitignore": "!data.json" }],
+  ["app/data.json", 0, { ".gitignore": "!data.json", "app/.gitignore": "*.json" }],
+  ["app/data.json", 0, { ".gitignore": "app/", "app/.gitignore": "!data.json" }],
+  ["lib/data.json", 1, { "app/.gitignore": "*.json" }],
+])("%s adds %d lines under %j, as git would have it", (path, lines, rules) => {
+  const { addedLines } = changesBetween(treeOf(rules), treeOf({ ...rules, [path]: "one\n" })).lines;
+  expect(addedLines).toBe(lines);
+});

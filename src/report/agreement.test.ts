@@ -1,0 +1,113 @@
+// One run must read the same in the terminal, report.md, the site, `list` and `compare`.
+import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { scratch } from "../../test/helpers/cli.ts";
+import { Store } from "../store/store.ts";
+import { NO_USAGE } from "../usage/buckets.ts";
+import { REPAIR_STEP } from "../usage/call.ts";
+import { compare } from "./compare/compare.ts";
+import { writeRunReport } from "./run-report/run-report.ts";
+import { runTable } from "./run-table.ts";
+import { buildSite } from "./site/site.ts";
+import { runsTable } from "./stored-text.ts";
+
+const call = (costUsd, more = {}) => ({
+  ...{ ...NO_USAGE, outputTokens: 100, costUsd, step: null, role: "main", subagent: null, model: "m" },
+  ...{ status: "answered", httpStatus: 200, error: null, startedAt: "", firstTokenMs: 1, durationMs: 1 },
+  ...{ tools: [], ...more },
+});
+const repair = (costUsd) => call(costUsd, { step: REPAIR_STEP });
+
+/** Stores the trials as a run would, and gives all that is said of them. */
+function viewsOf(trials, settings = {}) {
+  using store = new Store(scratch());
+  const arms = [...new Set(trials.map(({ arm = "a" }) => arm))].map((name) => ({ name, settings: {} }));
+  const shape = { tasks: [{ name: "t", identity: {} }], arms, iterations: trials.length };
+  const id = store.runs.create(
+    { kind: "agent", name: "t", scripted: false, ...shape, ...settings },
+    null,
+    {},
+  );
+  for (const [index, { arm = "a", outcome = "passed", calls = [], metrics }] of trials.entries()) {
+    const trial = store.trials.start(id, { task: "t", arm, iteration: index + 1 });
+    for (const made of calls) store.calls.close(trial.id, store.calls.open(trial.id, made), made, {});
+    store.finishTrial(trial.id, { outcome, metrics });
+  }
+  const source = store.result(id);
+  const folder = store.runFolder(id);
+  return {
+    source,
+    terminal: runTable(source),
+    report: writeRunReport(source, folder).text.replaceAll("\\$", "$"),
+    file: (name) => readFileSync(join(folder, name), "utf8"),
+    list: runsTable(store.summaries({})),
+    site: buildSite([{ source, label: id }])
+      .get("index.html")
+      .replace(/(<[^>]*>|\s)+/g, " "),
+  };
+}
+
+test("repair rounds and unscored trials are spent", () => {
+  const { source, terminal, report, list, site } = viewsOf([
+    { calls: [call(1), repair(2)] },
+    { calls: [call(4)], outcome: "error" },
+    { calls: [call(8)], arm: "b" },
+  ]);
+  for (const text of [terminal, report]) expect(text).toContain("Spent, at list prices: $15.00.");
+  expect(list).toEndWith(" $15.00");
+  expect(site).toContain("Cost of all trials $15.00 Tokens of all trials 400");
+  expect(compare([{ source }]).arms.map(({ spentUsd }) => spentUsd)).toEqual([7, 8]);
+});
+
+test.each([
+  ["cut off", [call(2, { status: "cut" })]],
+  ["unpriced", [call(2), repair(null)]],
+])("a sum with a call that was %s is a lower bound", (why, calls) => {
+  const { terminal, report, list, site } = viewsOf([{ calls }]);
+  for (const text of [terminal, report]) expect(text).toContain(`at least $2.00 (some calls were ${why})`);
+  for (const text of [list, site]) expect(text).toContain("≥$2.00");
+  for (const text of [report, site]) expect(text.includes("are lower bounds")).toBe(why === "cut off");
+});
+
+test("the priced trials do not pass for all of them", () => {
+  const { terminal, report, file, site } = viewsOf([1, 3, null].map((usd) => ({ calls: [call(usd)] })));
+  expect(terminal).toMatch(/^t +a +3\/3 +0 +100 +unpriced /m);
+  expect(report).toMatch(/^\| a \| 3\/3 .* unpriced \|/m);
+  expect(JSON.parse(file("summary.json")).rows[0].cost).toBeNull();
+  expect(site).toContain("Median total tokens: 100.");
+  expect(site).toContain("known for 2 $2.00");
+});
+
+test("an unscored trial that is unpriced is not free", () => {
+  const { source } = viewsOf([
+    { calls: [call(1)] },
+    { calls: [call(null)], outcome: "cancelled" },
+    { calls: [call(1)], arm: "b" },
+  ]);
+  expect(compare([{ source }]).arms.map(({ spentUsd }) => spentUsd)).toEqual([null, 1]);
+});
+
+test("no scored trial gives no pass count", () => {
+  for (const kind of ["agent", "pipeline"]) {
+    const { terminal, list } = viewsOf([{ outcome: "error" }], { kind });
+    expect(terminal + list).not.toContain("0/0");
+    expect(terminal).toMatch(/^t +(a +)?–/m);
+  }
+});
+
+test("a stage that only some trials entered has one mean", () => {
+  const { terminal, site } = viewsOf(
+    [6, null].map((queued) => ({
+      metrics: { latencyMeanMs: 1 + queued, "stageMs.other": 1, "stageMs.queued": queued },
+    })),
+    { kind: "pipeline" },
+  );
+  expect(terminal).toMatch(/^t +3.000 +1.000 +4.000$/m);
+  expect(site).toContain("Mean other queued a 1 ms 3 ms");
+});
+
+test("a study's summary.csv is written with its report, so that measuring again leaves neither stale", () => {
+  const study = { name: "s", sha256: "", departures: [], acceptance: [] };
+  expect(viewsOf([{ metrics: { lcpMs: 987 } }], { study }).file("summary.csv")).toContain(",987,");
+});

@@ -1,0 +1,18 @@
+/** What trials have spent at list prices, whatever their outcome, and with their repair rounds. */
+export interface Spend {
+  /** The part that is known. */
+  usd: number;
+  hasUnpriced: boolean;
+  /** The usage of a call that broke off is only what had been seen by then. */
+  hasCutCalls: boolean;
+}
+
+export function spendOf(trials: { metrics: Record<string, number | null> }[]): Spend {
+  const spend = { usd: 0, hasUnpriced: false, hasCutCalls: false };
+  for (const { metrics } of trials) {
+    spend.usd += (metrics.costUsd ?? 0) + (metrics.repairCostUsd ?? 0);
+    spend.hasUnpriced ||= metrics.costUsd === null || metrics.repairCostUsd === null;
+    spend.hasCutCalls ||= Boolean(metrics.cutCalls);
+  }
+  return spend;
+}
