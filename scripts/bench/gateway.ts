@@ -51,14 +51,22 @@ async function api(): Promise<Endpoint[]> {
   const ending =
     namedEvent({ type: "message_delta", delta: {}, usage: { output_tokens: OUTPUT_TOKENS } }) +
     namedEvent({ type: "message_stop" });
-  const server = createServer(async (request, response) => {
-    await buffer(request);
-    await Bun.sleep(THINK_MS);
-    response.writeHead(200, { "content-type": "text/event-stream" }).write(opening);
-    await Bun.sleep(Number(request.url?.split("=")[1]));
-    response.end(word + ending);
+  // Bun's own server, so that the API takes as little as it can of the cores that it shares with the proxy.
+  const server = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    async fetch(request) {
+      await request.arrayBuffer();
+      await Bun.sleep(THINK_MS);
+      const events = async function* (): AsyncGenerator<string> {
+        yield opening;
+        await Bun.sleep(Number(request.url.split("=")[1]));
+        yield word + ending;
+      };
+      return new Response(events(), { headers: { "content-type": "text/event-stream" } });
+    },
   });
-  return listen(server);
+  return shared(server.port);
 }
 
 async function bare(upstream: string): Promise<Endpoint[]> {
@@ -68,7 +76,8 @@ async function bare(upstream: string): Promise<Endpoint[]> {
     for await (const chunk of answer.body ?? []) response.write(chunk);
     response.end();
   });
-  return listen(server);
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return shared((server.address() as AddressInfo).port);
 }
 
 /** As in a run: a gateway, a meter and a stored trial for each stream. It answers "total" with the output tokens stored. */
@@ -96,12 +105,8 @@ async function gateway(url: string): Promise<Endpoint[]> {
   );
 }
 
-async function listen(server: ReturnType<typeof createServer>): Promise<Endpoint[]> {
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  return Array(MOST_STREAMS).fill({
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    token: "",
-  });
+function shared(port: number | undefined): Endpoint[] {
+  return Array(MOST_STREAMS).fill({ url: `http://127.0.0.1:${port}`, token: "" });
 }
 
 async function startRole(

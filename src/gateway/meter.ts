@@ -5,6 +5,7 @@ import { messageOf } from "../user-error.ts";
 import { type Budget, isSpent } from "./budget.ts";
 import { faultOf, type Stop } from "./faults.ts";
 import type { ModelRequest, Reply, ToolCall } from "./protocol.ts";
+import { WaitingClock } from "./waiting-clock.ts";
 
 /** Where calls are kept. */
 export interface Ledger {
@@ -12,7 +13,7 @@ export interface Ledger {
   update(id: number, call: Call): void;
   close(id: number, call: Call, content: { request: unknown; reply: unknown }): void;
   /** For a ledger on another machine: resolves once that has all that was written, and the budgets are up to date. */
-  sync?(): Promise<void>;
+  sync?: () => Promise<void>;
   /** Frees some disk space, after a write has failed. */
   makeRoom?(): void;
 }
@@ -43,11 +44,8 @@ export class Meter {
   readonly #options: MeterOptions;
   readonly #stopper = new AbortController();
   readonly #lastHeard = new Map<Call, number>();
+  readonly #waiting = new WaitingClock();
   #stop: Stop | null = null;
-  #waitedMs = 0;
-  #syncs = 0;
-  #syncingSince = 0;
-  #waitingSince: number | null = null;
 
   constructor(options: MeterOptions) {
     this.#options = options;
@@ -64,14 +62,11 @@ export class Meter {
 
   /** Time from each failed call of the API to the start of the call that then got through. */
   get waitedMs(): number {
-    return (
-      this.#waitedMs +
-      (this.#waitingSince === null ? this.#syncingMs : performance.now() - this.#waitingSince)
-    );
+    return this.#waiting.ms;
   }
 
   get isWaiting(): boolean {
-    return this.#waitingSince !== null;
+    return this.#waiting.isOnFault;
   }
 
   /** How long the API has been silent on a call in flight. */
@@ -94,20 +89,8 @@ export class Meter {
 
   /** Waits for a ledger on another machine. That is not the agent's time. */
   async sync(): Promise<void> {
-    const { ledger } = this.#options;
-    if (!ledger.sync) return;
-    if (this.#syncs++ === 0) this.#syncingSince = performance.now();
-    try {
-      await ledger.sync();
-    } finally {
-      if (this.#syncs === 1) this.#waitedMs += this.#syncingMs;
-      this.#syncs--;
-    }
-  }
-
-  /** A wait on the API's faults already covers this time. */
-  get #syncingMs(): number {
-    return this.#syncs > 0 && !this.isWaiting ? performance.now() - this.#syncingSince : 0;
+    const { sync } = this.#options.ledger;
+    if (sync) await this.#waiting.during(sync);
   }
 
   /** Records a call that is about to go out. Null means that it must not. */
@@ -150,7 +133,7 @@ export class Meter {
         this.#lastHeard.set(call, performance.now());
         if (!reply.hasOutput || call.firstTokenMs !== null) return;
         call.firstTokenMs = performance.now() - started;
-        if (call.role !== "side") this.#stopWaiting(started);
+        if (call.role !== "side") this.#waiting.recovered(started);
       },
       usageChanged: (reply) => {
         this.#charge(call, reply);
@@ -210,7 +193,7 @@ export class Meter {
   #judge(call: Call, reply: Reply, started: number): void {
     const fault = faultOf(call);
     if (fault?.haltsRun) this.stop(fault);
-    else if (fault?.outcome === "error" && call.role !== "side") this.#waitingSince ??= started;
+    else if (fault?.outcome === "error" && call.role !== "side") this.#waiting.failed(started);
     else if (reply.complete && reply.charges().length === 0) {
       this.stop({
         outcome: "error",
@@ -224,11 +207,6 @@ export class Meter {
         haltsRun: true,
       });
     }
-  }
-
-  #stopWaiting(until: number): void {
-    if (this.#waitingSince !== null) this.#waitedMs += Math.max(0, until - this.#waitingSince);
-    this.#waitingSince = null;
   }
 
   /** Spend that cannot be recorded must not go on. */

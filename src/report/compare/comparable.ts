@@ -40,6 +40,7 @@ export function matchSides(given: Side[], force: boolean): Matched {
   ];
   const unchecked = new Set<string>();
   for (const task of new Set(sides.map(({ source }) => source)).size > 1 ? tasks : []) {
+    differences.push(...differ("Lighthouse throttling", sides, (side) => throttlingOf(side, task)));
     const identities = new Map(sides.map((side) => [side, side.tasks.get(task)?.identity ?? {}]));
     // Our own results leave out only what a task does not have. Other tools leave out what they did not yet record.
     const recorded = (side: Side, key: string): string | undefined => {
@@ -74,6 +75,16 @@ function scriptedness({ source, tasks }: Side): string {
   const groups = [...tasks.values()];
   if (!groups.some(({ trials }) => trials.some((trial) => trial.scripted))) return "real";
   return groups.every(({ trials }) => trials.every((trial) => trial.scripted)) ? "scripted" : MIXED;
+}
+
+/** Page loads under the two methods are far apart. An imported trial may have any details, or none. */
+function throttlingOf({ tasks }: Side, task: string): string | undefined {
+  const methods = new Set<string>();
+  for (const { details } of tasks.get(task)?.trials ?? []) {
+    const method = Array.isArray(details?.measurements) && details.measurements.at(-1)?.throttling;
+    if (typeof method === "string") methods.add(method);
+  }
+  return [...methods].sort().join(" and ") || undefined;
 }
 
 /** A line if the sides that know a value disagree about it. */

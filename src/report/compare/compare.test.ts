@@ -39,6 +39,16 @@ const between = (a, b, options) =>
 const metricsOf = (comparison) => comparison.pairs[0].metrics;
 const prose = (comparison, options) => comparisonText(comparison, options).replace(/\s+/g, " ");
 
+test("runs whose apps were measured under different throttling are compared only by force", () => {
+  const measured = (name, ...methods) =>
+    source([arm(name, { details: { measurements: methods.map((throttling) => ({ throttling })) } })]);
+  const [real, simulated] = [measured("a", "devtools"), measured("b", "simulate")];
+  expect(() => between(real, simulated)).toThrow("throttling differs: devtools (a), simulate (b)");
+  expect(between(real, simulated, { force: true }).forced).toHaveLength(1);
+  expect(between(real, measured("b", "simulate", "devtools")).forced).toEqual([]);
+  expect(between(real, measured("b")).forced).toEqual([]);
+});
+
 describe("the headline", () => {
   test("7/10 against 9/10 is inconclusive, and says what would settle it at what cost", () => {
     const comparison = within([arm("a", { passes: 7 }), arm("b", { passes: 9 })]);
