@@ -81,6 +81,13 @@ export function codexUsage(usage: CodexTotals): Usage {
   };
 }
 
+export function hasBrokenTotals({ modelUsage }: LogEvent): boolean {
+  const buckets = ["inputTokens", "outputTokens", "cacheCreationInputTokens", "cacheReadInputTokens"];
+  return Object.values(modelUsage ?? {}).some((totals) =>
+    buckets.some((name) => totals?.[name] !== undefined && amountOf(totals[name]) === null),
+  );
+}
+
 /** Claude Code prices a model that it does not know as if it were its default one. */
 export function hasGuessedCost({ modelUsage }: LogEvent): boolean {
   return Object.values(modelUsage ?? {}).some(isGuessed);

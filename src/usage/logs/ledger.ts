@@ -2,7 +2,15 @@
 import { anthropicBuckets, anthropicCharges, hasCounts } from "../anthropic.ts";
 import { amountOf, NO_USAGE } from "../buckets.ts";
 import type { Terms } from "../prices.ts";
-import { codexUsage, hasGuessedCost, type LogEvent, modelSpends, type Spend, textOf } from "./events.ts";
+import {
+  codexUsage,
+  hasBrokenTotals,
+  hasGuessedCost,
+  type LogEvent,
+  modelSpends,
+  type Spend,
+  textOf,
+} from "./events.ts";
 import { needlesFor, parseEvents, replyIdOf } from "./json-lines.ts";
 import { readLines } from "./lines.ts";
 import { Messages } from "./messages.ts";
@@ -117,6 +125,7 @@ export class Ledger {
     else if (event.type === "turn.completed" && event.usage) {
       const spends = [{ model: UNKNOWN_MODEL, usage: codexUsage(event.usage), costUsd: null }];
       this.#conclude(this.#session(event), undefined, { spends, costUsd: null, latest: NO_USAGE, turns: 1 });
+      if (!hasCounts(event.usage)) this.#file.damaged = true;
     }
   }
 
@@ -181,6 +190,7 @@ export class Ledger {
       turns,
       costUsd: hasGuessedCost(event) ? null : amountOf(event.total_cost_usd),
     });
+    if (hasBrokenTotals(event)) this.#file.damaged = true;
   }
 
   #conclude(session: Session, id: string | undefined, figures: Omit<Statement, "file">): void {

@@ -235,6 +235,14 @@ describe("prices", () => {
 });
 
 describe("files as they are found", () => {
+  test.each([null, "n/a", -1])("a total of %j is not taken for 0", (broken) => {
+    const codex = [
+      { type: "thread.started", thread_id: "t" },
+      { type: "turn.completed", usage: usage(broken) },
+    ];
+    expect([total(codex).lowerBound, total([result(1, broken, 5)]).lowerBound]).toEqual([true, true]);
+  });
+
   const events = [init("2.1.358"), reply("a", usage(1), { note: 'naïve "usage"' }), result(0.5, 90, 90)];
   const clean = lines(events);
 
