@@ -42,6 +42,11 @@ export class Connection {
     return this.#prepared(sql).all(...values) as Row[];
   }
 
+  /** One row at a time. The connection can do nothing else until the last has been read. */
+  each<Row>(sql: string, ...values: unknown[]): IterableIterator<Row> {
+    return this.#prepared(sql).iterate(...values) as IterableIterator<Row>;
+  }
+
   get inTransaction(): boolean {
     return this.#db.inTransaction;
   }

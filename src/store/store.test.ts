@@ -47,6 +47,31 @@ test("a trial's totals follow its calls, and one unpriced call makes its cost un
   expect(store.trials.get(trial.id).metrics).toMatchObject({ totalTokens: 116, costUsd: null });
 });
 
+test("totals hold when calls overlap, and when one is closed twice", () => {
+  const { store, runId } = begin();
+  const steps = fc.array(fc.record({ open: fc.boolean(), which: fc.nat(), tokens: fc.nat(999) }), {
+    maxLength: 20,
+  });
+  fc.assert(
+    fc.property(steps, (script) => {
+      const { id: trialId } = store.trials.start(runId, slot);
+      const tokensById = new Map();
+      for (const { open, which, tokens } of script) {
+        if (open || tokensById.size === 0) {
+          tokensById.set(store.calls.open(trialId, call({ status: "open" })), 0);
+          continue;
+        }
+        const id = [...tokensById.keys()][which % tokensById.size];
+        tokensById.set(id, tokens);
+        store.calls.close(trialId, id, call({ inputTokens: tokens }), { request: null, reply: null });
+        const total = [...tokensById.values()].reduce((a, b) => a + b);
+        expect(store.trials.get(trialId).metrics.inputTokens).toBe(total);
+      }
+    }),
+    { seed: 1, numRuns: 100 },
+  );
+});
+
 test("a run whose process died is closed, with the spend of the call in flight", () => {
   const { store, runId, trial, sql } = begin();
   store.calls.open(trial.id, call({ status: "open", inputTokens: 7 }));

@@ -98,9 +98,9 @@ export class Trials {
 
   /** A run's trials in the order they started: all, or those that changed after a revision. */
   list(runId: string, afterRevision = 0): StoredTrial[] {
-    return this.#db
-      .all<Row>(`${SELECT} WHERE run_id = ? AND revision > ? ORDER BY +id`, runId, afterRevision)
-      .map(toTrial);
+    const sql = `${SELECT} WHERE run_id = ? AND revision > ?`;
+    // Sorting whole rows in SQLite would hold a second copy of them all.
+    return Array.from(this.#db.each<Row>(sql, runId, afterRevision), toTrial).sort((a, b) => a.id - b.id);
   }
 
   /** How many of a run's trials had each outcome. */
