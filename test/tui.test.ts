@@ -118,7 +118,7 @@ describeWith("tmux", HAS_TMUX, "the TUI, from pick to compare", () => {
       /█ \w+ \d+%/,
     );
     await terminal.press("Enter").sees("[1 Summary]", "messages/s");
-    await terminal.press("Escape", "t", "End").sees("Latency per message", /single-message +1\/1/);
+    await terminal.press("Escape", "t").sees("Latency per message", /single-message +1\/1/);
 
     await terminal.press("Escape").sees("1/1 done");
     await terminal.press("Escape").sees("This machine");

@@ -1,11 +1,10 @@
 import type { Metrics, ResultFile } from "../results/format.ts";
 import { adoptionTable } from "./adoption-table.ts";
 import { diagnosticsText } from "./diagnostics-text.ts";
+import { fittedTable } from "./fitted-table.ts";
 import { groupsOf, medianText, passedText } from "./groups.ts";
 import { problemLines } from "./problem-lines.ts";
 import { SCRIPTED_NOTICE, spendSentence } from "./spend-text.ts";
-import { table } from "./table.ts";
-import { formatCost, formatCount, formatMs } from "./units.ts";
 
 const MEDIANS = {
   Tokens: "totalTokens",
@@ -16,7 +15,7 @@ const MEDIANS = {
 };
 
 /** A row for each task and arm, with medians over the scored trials. */
-export function agentTable(result: ResultFile): string {
+export function agentTable(result: ResultFile, width: number): string {
   const rows = groupsOf(result).map(({ task, arm, trials, scored, passed }) => [
     task,
     arm,
@@ -26,14 +25,15 @@ export function agentTable(result: ResultFile): string {
   ]);
   return [
     ...(result.run.scripted ? [SCRIPTED_NOTICE] : []),
-    table(["Task", "Arm", "Passed", "Unscored", ...Object.keys(MEDIANS)], rows, [0, 1]),
+    fittedTable(["Task", "Arm", "Passed", "Unscored", ...Object.keys(MEDIANS)], rows, 2, width),
     `Medians of scored trials. ${spendSentence(result)}`,
     ...[adoptionTable(result), diagnosticsText(result)].flatMap((section) => (section ? ["", section] : [])),
     ...problemLines(result.trials),
   ].join("\n");
 }
 
-export function agentFigures({ totalTokens, costUsd, durationMs }: Metrics): string {
-  if (totalTokens == null) return "";
-  return `${formatCount(totalTokens)} tokens, ${formatCost(costUsd)}, ${formatMs(durationMs)}`;
+export function agentFigures(metrics: Metrics): string {
+  if (metrics.totalTokens == null) return "";
+  const figure = (metric: string): string => medianText([{ metrics }], metric);
+  return `${figure("totalTokens")} tokens, ${figure("costUsd")}, ${figure("durationMs")}`;
 }

@@ -7,10 +7,12 @@ import { Store } from "../store/store.ts";
 import { NO_USAGE } from "../usage/buckets.ts";
 import { REPAIR_STEP } from "../usage/call.ts";
 import { compare } from "./compare/compare.ts";
+import { layoutOf } from "./compare/layout.ts";
 import { writeRunReport } from "./run-report/run-report.ts";
 import { runTable } from "./run-table.ts";
 import { buildSite } from "./site/site.ts";
-import { runsTable } from "./stored-text.ts";
+import { runsTable, trialText } from "./stored-text.ts";
+import { formatUsd } from "./units.ts";
 
 const call = (costUsd, more = {}) => ({
   ...{ ...NO_USAGE, outputTokens: 100, costUsd, step: null, role: "main", subagent: null, model: "m" },
@@ -29,16 +31,17 @@ function viewsOf(trials, settings = {}) {
     null,
     {},
   );
-  for (const [index, { arm = "a", outcome = "passed", calls = [], metrics }] of trials.entries()) {
+  for (const [index, { arm = "a", outcome = "passed", calls = [], ...findings }] of trials.entries()) {
     const trial = store.trials.start(id, { task: "t", arm, iteration: index + 1 });
     for (const made of calls) store.calls.close(trial.id, store.calls.open(trial.id, made), made, {});
-    store.finishTrial(trial.id, { outcome, metrics });
+    store.finishTrial(trial.id, { outcome, ...findings });
   }
   const source = store.result(id);
   const folder = store.runFolder(id);
   return {
     source,
-    terminal: runTable(source),
+    terminal: runTable(source, Infinity),
+    trial: trialText(source.run, source.trials[0], store.calls.list(1), folder),
     report: writeRunReport(source, folder).text.replaceAll("\\$", "$"),
     file: (name) => readFileSync(join(folder, name), "utf8"),
     list: runsTable(store.summaries({})),
@@ -70,6 +73,28 @@ test.each([
   for (const text of [report, site]) expect(text.includes("are lower bounds")).toBe(why === "cut off");
 });
 
+test("a cut call marks its own figures, its trial's and its arm's", () => {
+  const calls = [call(1), call(2, { status: "cut" }), call(0, { status: "cut", outputTokens: 0 })];
+  const { trial, terminal, report, file } = viewsOf([{ calls }]);
+  expect(trial).toContain("passed · ≥200 tokens, ≥$3.00");
+  expect(trial).toMatch(/^1 .* 100 +\$1.00 .*\n2 .* ≥100 +≥\$2.00 .*\n3 .*( +–){5} /m);
+  expect(terminal).toMatch(/^t +a +1\/1 +0 +≥200 +≥\$3.00 +– +1 /m);
+  expect(report).toMatch(/^\| a \| 1\/1 \| 0 \| ≥200 .* ≥\$3.00 /m);
+  expect(JSON.parse(file("summary.json")).rows[0].lowerBound).toBe(true);
+});
+
+test("a sum on a rounding tie reads the same however it was added up", () => {
+  const { terminal, list } = viewsOf(Array(10).fill({ calls: [call(0.008285)] }));
+  for (const text of [terminal, list]) expect(text).toContain(formatUsd(0.08285));
+});
+
+test("figures that do not fit a terminal go on below", () => {
+  const { source } = viewsOf([{ arm: "a".repeat(40), calls: [call(1)], metrics: { addedLines: 987 } }]);
+  const rows = runTable(source, 80).match(/^t .*/gm);
+  expect(rows.map((row) => row.length <= 80)).toEqual([true, true]);
+  expect(rows[1]).toEndWith(" 987");
+});
+
 test("the priced trials do not pass for all of them", () => {
   const { terminal, report, file, site } = viewsOf([1, 3, null].map((usd) => ({ calls: [call(usd)] })));
   expect(terminal).toMatch(/^t +a +3\/3 +0 +100 +unpriced /m);
@@ -86,6 +111,14 @@ test("an unscored trial that is unpriced is not free", () => {
     { calls: [call(1)], arm: "b" },
   ]);
   expect(compare([{ source }]).arms.map(({ spentUsd }) => spentUsd)).toEqual([null, 1]);
+});
+
+test("the site says how the choice of framework changed, as compare does", () => {
+  const chose = (arm, framework) => Array(8).fill({ arm, labels: { framework } });
+  const { source, site } = viewsOf([...chose("a", "oak"), ...chose("b", "hono")]);
+  const [, shares] = layoutOf(compare([{ source }]), false);
+  expect(shares.lines[0]).toStartWith("A change in framework");
+  expect(site).toContain(shares.lines[0].replace("<", "&#60;"));
 });
 
 test("no scored trial gives no pass count", () => {

@@ -2,7 +2,7 @@
 import { isScored, type Metrics, OUTCOMES, type Outcome, type Trial } from "../results/format.ts";
 import { median } from "../stats/quantile.ts";
 import { metricInfo } from "./metrics.ts";
-import { MISSING, UNPRICED } from "./units.ts";
+import { atLeast, MISSING, UNPRICED } from "./units.ts";
 
 /** A trial that is still running has no outcome. */
 interface Placed {
@@ -59,11 +59,20 @@ export function isUnpriced(trials: { metrics: Metrics }[], metric = "costUsd"): 
   return /^costUsd(\.|$)/.test(metric) && trials.some(({ metrics }) => metrics[metric] === null);
 }
 
+/** Whether the metric comes from the meter, and a call of one of the trials broke off. */
+export function isLowerBound(trials: { metrics: Metrics }[], metric: string): boolean {
+  return (
+    ["usd", "tokens"].includes(metricInfo(metric).unit) && trials.some(({ metrics }) => metrics.cutCalls)
+  );
+}
+
 /** The priced trials alone give no median cost: they are no fair sample of the rest. */
 export function medianText(
   trials: { metrics: Metrics }[],
   metric: string,
   format: (value: number | null) => string = metricInfo(metric).format,
 ): string {
-  return isUnpriced(trials, metric) ? UNPRICED : format(medianOf(trials, metric));
+  if (isUnpriced(trials, metric)) return UNPRICED;
+  const figure = format(medianOf(trials, metric));
+  return isLowerBound(trials, metric) ? atLeast(figure) : figure;
 }

@@ -1,8 +1,8 @@
 // What the tables of a pipeline run share: a row for each scenario and arm, and their units.
 import type { Metrics, ResultFile } from "../results/format.ts";
 import { sum } from "../stats/stratum.ts";
+import { fittedTable } from "./fitted-table.ts";
 import { type Group, groupsOf, medianOf } from "./groups.ts";
-import { table } from "./table.ts";
 import { MISSING } from "./units.ts";
 
 /** Its task is a scenario. Only the trials that passed have timings. */
@@ -33,26 +33,19 @@ export function withArm(name: string, arm: string | null): string {
   return arm === null ? name : `${name} (${arm})`;
 }
 
-/** A table with a line for each row, less the columns that would be empty. Those beyond `width` go on below. */
+/** A table with a line for each row, less the columns that would be empty. */
 export function rowTable(rows: Row[], columns: Column[], width: number): string {
   const names: Column[] = [["Scenario", (row) => row.task]];
   if (rows[0]?.arm != null) names.push(["Arm", (row) => row.arm ?? ""]);
-  const draw = (shown: Column[]): string =>
-    table(
-      [...names, ...shown].map(([head]) => head),
-      rows.map((row) => [...names, ...shown].map(([, cell]) => cell(row))),
-      [...names.keys()],
-    );
-  const fits = (shown: Column[]): boolean => (draw(shown).split("\n")[1]?.length ?? 0) <= width;
-  const left = columns.filter(([, cell]) => rows.some((row) => cell(row) !== MISSING));
-  if (left.length === 0) return draw(columns.slice(0, 1));
-  const parts: string[] = [];
-  while (left.length > 0) {
-    let count = left.length;
-    while (count > 1 && !fits(left.slice(0, count))) count--;
-    parts.push(draw(left.splice(0, count)));
-  }
-  return parts.join("\n\n");
+  const filled = columns.filter(([, cell]) => rows.some((row) => cell(row) !== MISSING));
+  const shown = [...names, ...(filled.length > 0 ? filled : columns.slice(0, 1))];
+  const cells = rows.map((row) => shown.map(([, cell]) => cell(row)));
+  return fittedTable(
+    shown.map(([head]) => head),
+    cells,
+    names.length,
+    width,
+  );
 }
 
 /** Milliseconds without their unit, so that a column of them lines up. */

@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
-import { pipelineFigures, pipelineTable } from "./pipeline-table.ts";
+import { pipelineFigures } from "./pipeline-table.ts";
+import { runTable } from "./run-table.ts";
 
 const trial = (arm, metrics, rest = {}) => ({
   task: "one",
@@ -12,7 +13,12 @@ const trial = (arm, metrics, rest = {}) => ({
   ...rest,
 });
 const resultOf = (trials) => ({
-  run: { tasks: [{ name: "one" }], arms: [{ name: "main" }, { name: "branch" }], versions: {} },
+  run: {
+    kind: "pipeline",
+    tasks: [{ name: "one" }],
+    arms: [{ name: "main" }, { name: "branch" }],
+    versions: {},
+  },
   trials,
 });
 const timed = (ms, more = {}) => ({
@@ -29,13 +35,13 @@ const failed = trial(
 );
 
 test("latency is the median over trials, and stages are means that add up", () => {
-  const text = pipelineTable(resultOf([2, 4, 12].map((ms) => trial("main", timed(ms)))), Infinity);
+  const text = runTable(resultOf([2, 4, 12].map((ms) => trial("main", timed(ms)))), Infinity);
   expect(text).toMatch(/^one +main +3\/3 +4 ms +±125% /m);
   expect(text).toMatch(/^one +main +5.000 +1.000 +6.000$/m);
 });
 
 test("an arm whose trials failed has no figures, and its reason stays text", () => {
-  const text = pipelineTable(resultOf([trial("main", timed(2)), failed]), Infinity);
+  const text = runTable(resultOf([trial("main", timed(2)), failed]), Infinity);
   expect(text).toMatch(/^one +branch +0\/1 +– +–$/m);
   expect(text).toContain("1× failed: no \\x1b[2Jreply (first in one/branch-1)");
   expect(pipelineFigures(failed.metrics)).toBe("");
@@ -43,7 +49,7 @@ test("an arm whose trials failed has no figures, and its reason stays text", () 
 
 test("columns that do not fit go on below", () => {
   const result = resultOf([trial("main", timed(2, { latencyP95Ms: 3, latencyP99Ms: 987 }))]);
-  const tables = pipelineTable(result, 36)
+  const tables = runTable(result, 36)
     .split("\n")
     .filter((line) => /^(one|Scenario|─)/.test(line));
   expect(Math.max(...tables.map(({ length }) => length))).toBeLessThanOrEqual(36);

@@ -7,22 +7,18 @@ import { type Column, meanOf, type Row, rowsOf, rowTable, throughputOf, withArm 
 import { problemLines } from "./problem-lines.ts";
 import { formatCount, formatMs, MISSING } from "./units.ts";
 
-/** The details come first, so that the latencies are what is left on the screen. */
-export function pipelineTable(
-  result: ResultFile,
-  width: number = process.stdout.columns || Infinity,
-): string {
+/** The latencies, and then ever finer details. */
+export function pipelineTables(result: ResultFile, width: number): string[] {
   const rows = rowsOf(result);
-  const sections = [
-    providerTable(rows),
-    stageTable(rows, width),
-    growthTable(rows),
-    resourceTable(rows, width),
+  return [
     [latencyTable(rows, width), ...startupLines(rows), setting(result), ...problemLines(result.trials)].join(
       "\n",
     ),
-  ];
-  return sections.filter((section) => section !== null).join("\n\n");
+    resourceTable(rows, width),
+    growthTable(rows),
+    stageTable(rows, width),
+    providerTable(rows),
+  ].filter((section) => section !== null);
 }
 
 export function pipelineFigures(metrics: Metrics): string {

@@ -2,14 +2,21 @@ import { plainLine } from "../plain-text.ts";
 import type { ResultFile, RunSettings } from "../results/format.ts";
 import type { StoredTrial } from "../store/trials.ts";
 import { agentFigures, agentTable } from "./agent-table.ts";
-import { pipelineFigures, pipelineTable } from "./pipeline-table.ts";
+import { pipelineFigures, pipelineTables } from "./pipeline-table.ts";
 import { studyTables } from "./study-tables.ts";
 
 /** The table that ends a run, and that `show` prints. */
-export function runTable(result: ResultFile): string {
+export function runTable(result: ResultFile, width: number = process.stdout.columns || Infinity): string {
+  const sections = runSections(result, width);
+  // A pipeline's are long, so its latencies come last, to be what is left on the screen.
+  return (result.run.kind === "pipeline" ? sections.toReversed() : sections).join("\n\n");
+}
+
+/** The parts of that table, the main one first. */
+export function runSections(result: ResultFile, width: number): string[] {
   return result.run.kind === "pipeline"
-    ? pipelineTable(result)
-    : [agentTable(result), ...studyTables(result)].join("\n\n");
+    ? pipelineTables(result, width)
+    : [agentTable(result, width), ...studyTables(result, width)];
 }
 
 /** One line for a trial that has ended. */

@@ -1,7 +1,7 @@
 // What was spent, in words. A sum that is only a lower bound says so.
 import type { ResultFile } from "../results/format.ts";
 import { type Spend, spendOf } from "../usage/spend.ts";
-import { formatUsd, UNPRICED } from "./units.ts";
+import { atLeast, formatUsd, UNPRICED } from "./units.ts";
 
 export const SCRIPTED_NOTICE =
   "SCRIPTED: the model was a script. Nothing was spent, and this is no measurement.";
@@ -10,7 +10,7 @@ export const CUT_CALLS_NOTICE = "Some calls were cut off, so their trials' token
 /** `$2.00`, `≥$2.00` or `unpriced`. */
 export function spendText({ usd, hasUnpriced, hasCutCalls }: Spend): string {
   if (hasUnpriced && usd === 0) return UNPRICED;
-  return `${hasUnpriced || hasCutCalls ? "≥" : ""}${formatUsd(usd)}`;
+  return hasUnpriced || hasCutCalls ? atLeast(formatUsd(usd)) : formatUsd(usd);
 }
 
 export function spendSentence({ run, trials }: ResultFile): string {

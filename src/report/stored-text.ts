@@ -4,12 +4,13 @@ import type { RunInfo } from "../results/format.ts";
 import type { RunSummary } from "../store/store.ts";
 import type { StoredTrial } from "../store/trials.ts";
 import type { Call } from "../usage/call.ts";
+import { callFigures } from "./call-figures.ts";
 import { medianText, passedText, scoredCount } from "./groups.ts";
 import { byMetricOrder } from "./metrics.ts";
 import { trialLine } from "./run-table.ts";
 import { SCRIPTED_NOTICE, spendText } from "./spend-text.ts";
 import { table } from "./table.ts";
-import { formatCost, formatCount, formatMs, MISSING } from "./units.ts";
+import { formatMs, MISSING } from "./units.ts";
 
 export function runsTable(runs: RunSummary[]): string {
   const rows = runs.map(({ id, name, status, outcomes, scripted, kind, spend }) => {
@@ -59,8 +60,7 @@ export function trialText(run: RunInfo, trial: StoredTrial, calls: Call[], folde
     ]
       .filter(Boolean)
       .join(" "),
-    ...[call.inputTokens, call.cacheWriteTokens, call.cacheReadTokens, call.outputTokens].map(formatCount),
-    formatCost(call.costUsd),
+    ...Object.values(callFigures(call)),
     formatMs(call.durationMs),
     plainLine(call.tools.join(" "), 30),
   ]);

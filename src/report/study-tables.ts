@@ -1,6 +1,7 @@
 // What a run of phases or probes adds to its final table.
 import type { ResultFile, Trial } from "../results/format.ts";
 import type { StepRecord } from "../run/trial/outcome.ts";
+import { fittedTable } from "./fitted-table.ts";
 import { groupsOf, medianText, passedText } from "./groups.ts";
 import { metricInfo } from "./metrics.ts";
 import { table } from "./table.ts";
@@ -15,7 +16,7 @@ const COLUMNS = {
 };
 
 /** Empty for a run that has neither. */
-export function studyTables(result: ResultFile): string[] {
+export function studyTables(result: ResultFile, width: number): string[] {
   const groups = groupsOf(result).map(({ task, arm, scored }) => ({
     name: result.run.tasks.length > 1 ? `${task} ${arm}` : arm,
     trials: scored,
@@ -25,7 +26,7 @@ export function studyTables(result: ResultFile): string[] {
   const byMetric = [...Map.groupBy(probes, (row) => row[1]).values()].flat();
   return [
     phases.length > 0 &&
-      `${table(["Arm", "Phase", "Passed", ...Object.keys(COLUMNS)], phases, [0, 1])}\nMedians of the trials that reached each phase.`,
+      `${fittedTable(["Arm", "Phase", "Passed", ...Object.keys(COLUMNS)], phases, 2, width)}\nMedians of the trials that reached each phase.`,
     probes.length > 0 &&
       `${table(["Arm", "Runtime profile", "Apps", "Median"], byMetric, [0, 1])}\nOf the apps that passed.`,
   ].filter((text) => text !== false);

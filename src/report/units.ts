@@ -11,10 +11,17 @@ export function formatCount(value: Amount): string {
   return String(Number(value.toFixed(digits))).replace(/\B(?<!\.\d*)(?=(\d{3})+$)/g, ",");
 }
 
-export function formatUsd(value: Amount): string {
-  if (value == null) return MISSING;
+export function formatUsd(amount: Amount): string {
+  if (amount == null) return MISSING;
+  // Without the noise of binary fractions, a sum rounds the same in whatever order it was added up.
+  const value = Number(amount.toPrecision(12));
   if (value !== 0 && Math.abs(value) < 0.001) return `$${value.toPrecision(2)}`;
   return `$${value.toFixed(value !== 0 && Math.abs(value) < 1 ? 4 : 2)}`;
+}
+
+/** Marks a figure as a lower bound, unless it is unknown anyway. */
+export function atLeast(figure: string): string {
+  return figure === MISSING || figure === UNPRICED ? figure : `≥${figure}`;
 }
 
 /** Null is a cost that cannot be known; undefined, one that nothing has reported yet. */

@@ -2,11 +2,11 @@
 import { type Measurement, measurementsOf } from "../../measure/measurement.ts";
 import { medianInterval } from "../../stats/median-interval.ts";
 import { median } from "../../stats/quantile.ts";
-import { isUnpriced, medianText, passedText } from "../groups.ts";
+import { isLowerBound, isUnpriced, medianText, passedText } from "../groups.ts";
 import { markdownTable, markdownText } from "../markdown.ts";
 import { metricInfo } from "../metrics.ts";
 import { table } from "../table.ts";
-import { formatMs, UNPRICED } from "../units.ts";
+import { atLeast, formatMs, UNPRICED } from "../units.ts";
 import { listOf, plural } from "../wording.ts";
 import { type NamedGroup, valuesOf } from "./groups.ts";
 
@@ -38,7 +38,8 @@ function figure(group: NamedGroup, metric: string): string {
   const range = WITH_INTERVAL.includes(metric)
     ? medianInterval(values)?.interval.map(format).join(" to ")
     : undefined;
-  return `${format(median(values))}${range ? ` (${range})` : ""}`;
+  const text = `${format(median(values))}${range ? ` (${range})` : ""}`;
+  return isLowerBound(group.scored, metric) ? atLeast(text) : text;
 }
 
 function countOf(group: NamedGroup, metric: string): string {

@@ -6,7 +6,7 @@ import { COLUMNS } from "../../results/import/pokedex.ts";
 import { medianInterval } from "../../stats/median-interval.ts";
 import { median } from "../../stats/quantile.ts";
 import { wilson } from "../../stats/wilson.ts";
-import { isUnpriced } from "../groups.ts";
+import { isLowerBound, isUnpriced } from "../groups.ts";
 import { type NamedGroup, valuesOf } from "./groups.ts";
 import type { RunReport } from "./run-report.ts";
 
@@ -50,6 +50,7 @@ function rowOf(group: NamedGroup): object {
     n,
     passed,
     unscored: group.trials.length - n,
+    lowerBound: isLowerBound(group.scored, "totalTokens"),
     ...Object.fromEntries(columns.map(({ field, values }) => [field, median(values)])),
     passRateInterval: n > 0 ? wilson({ hits: passed, total: n }) : null,
     intervals: Object.fromEntries(

@@ -79,14 +79,14 @@ function panel(all: Bar[], whole: string, parts: string[]): Content {
     const segments = widths.map(
       (width, at) =>
         width > 0 &&
-        html`<rect class="part c${at % COLOURS}" x="${sum(widths.slice(0, at))}%" width="${width}%" y="8" height="24"><title>${titles[at]}: ${format(means[at])}</title></rect>`,
+        html`<rect ${paint(at, "part ")} x="${sum(widths.slice(0, at))}%" width="${width}%" y="8" height="24"><title>${titles[at]}: ${format(means[at])}</title></rect>`,
     );
     return html`<li><div class="who"><b>${name}</b></div><div class="figure"><b>${format(total)}</b></div>
       <svg height="40" aria-hidden="true">${segments}</svg></li>`;
   });
   const keys = titles.map(
     (title, at) =>
-      html`<span><svg width="12" height="12" aria-hidden="true"><rect class="c${at % COLOURS}" width="12" height="12" rx="3"/></svg>${title}</span> `,
+      html`<span><svg width="12" height="12" aria-hidden="true"><rect ${paint(at)} width="12" height="12" rx="3"/></svg>${title}</span> `,
   );
   const figures = bars.map(({ name, count, counts, means }) => ({
     cells: [
@@ -98,6 +98,11 @@ function panel(all: Bar[], whole: string, parts: string[]): Content {
   }));
   return html`<div class="strips"><ol>${rows}</ol></div><p class="legend">${keys}</p>
     ${table("Means by phase", ["Mean", ...titles], figures)}`;
+}
+
+/** A pipeline has more stages than there are colours, so the second use of one is paler. */
+function paint(at: number, style = ""): Content {
+  return html`class="${style}c${at % COLOURS}"${at >= COLOURS && html` fill-opacity="0.4"`}`;
 }
 
 /** How each step's gate went, for trials that recorded it. */

@@ -4,7 +4,7 @@ import { spendOf } from "../../usage/spend.ts";
 import { SCRIPTED } from "../compare/compare.ts";
 import { metricInfo, SUCCESS } from "../metrics.ts";
 import { CUT_CALLS_NOTICE, spendText } from "../spend-text.ts";
-import { formatCount } from "../units.ts";
+import { atLeast, formatCount } from "../units.ts";
 import { listOf, nounOf, plural } from "../wording.ts";
 import { answersOf } from "./acceptance.ts";
 import type { Entry } from "./entry.ts";
@@ -62,7 +62,10 @@ function choicesOf({ arms, scored }: Entry): string | null {
 export function bylineOf(entry: Entry): string {
   const { run } = entry.source;
   const models = new Set(run.arms.flatMap(({ settings }) => settings.model ?? []));
-  const scope = entry.tasks.length > 1 ? plural(entry.tasks.length, "task") : entry.tasks[0];
+  const scope =
+    entry.tasks.length > 1
+      ? plural(entry.tasks.length, run.kind === "pipeline" ? "scenario" : "task")
+      : entry.tasks[0];
   return [
     scope !== entry.title && scope,
     listOf([...models], 2),
@@ -93,7 +96,9 @@ export function tilesOf(entry: Entry): Content {
     !entry.isSummary && scored.length > 0 && scored.every(({ metrics }) => metrics[metric] !== undefined);
   const spend = spendOf(trials);
   const hasTokens = hasTotal("totalTokens") && trials.every(({ metrics }) => metrics.totalTokens !== null);
-  const tokens = sum(trials.map(({ metrics }) => (metrics.totalTokens ?? 0) + (metrics.repairTokens ?? 0)));
+  const tokens = metricInfo("totalTokens").format(
+    sum(trials.map(({ metrics }) => (metrics.totalTokens ?? 0) + (metrics.repairTokens ?? 0))),
+  );
   const hasOutcomes = !(entry.isSummary && run.kind === "pipeline");
   return facts(
     [
@@ -108,10 +113,7 @@ export function tilesOf(entry: Entry): Content {
       ],
       ["Not scored", trials.length > scored.length && formatCount(trials.length - scored.length)],
       [entry.scripted ? "Scripted cost" : "Cost of all trials", hasTotal("costUsd") && spendText(spend)],
-      [
-        "Tokens of all trials",
-        hasTokens && `${spend.hasCutCalls ? "≥" : ""}${metricInfo("totalTokens").format(tokens)}`,
-      ],
+      ["Tokens of all trials", hasTokens && (spend.hasCutCalls ? atLeast(tokens) : tokens)],
     ],
     "tiles",
   );

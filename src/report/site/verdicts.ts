@@ -15,15 +15,13 @@ export function verdictSection({ comparison, source }: Entry): Section | null {
   if (!comparison || comparison.noVerdict) return null;
   const blocks = layoutOf(comparison, true);
   const [first, ...rest] = blocks.flatMap((block) => (block.kind === "table" ? gridsOf(block) : []));
-  // The method describes the arms, which is the first list, and has the importer's notes.
+  // The method has the importer's notes.
   const said = [
     ...(source.origin?.notes ?? []),
     ...(comparison.headline.verdict === "inconclusive" ? [] : comparison.advice),
   ];
   const remarks = blocks
-    .flatMap((block) => (block.kind === "list" ? [block.lines] : []))
-    .slice(1)
-    .flat()
+    .flatMap((block) => (block.kind === "list" ? block.lines : []))
     .filter((line) => !said.includes(line));
   const more = rest.map((grid) => html`<h3>${grid.title}</h3>${tableOf(grid, comparison)}`);
   return {

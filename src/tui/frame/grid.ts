@@ -1,14 +1,5 @@
-import {
-  clip,
-  clipMiddle,
-  type Line,
-  printable,
-  type Span,
-  textOf,
-  textWidth,
-  toned,
-  toneOf,
-} from "./line.ts";
+import { textWidth } from "../../text-width.ts";
+import { clip, clipMiddle, type Line, printable, type Span, textOf, toned, toneOf } from "./line.ts";
 
 export interface Column<Row> {
   head: string;

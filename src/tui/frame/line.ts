@@ -1,13 +1,11 @@
 // Every screen is a list of these lines. Their text is never trusted: `clipLine` shows escape codes as text.
-import widthOf from "fast-string-width";
 import { wrapAnsi } from "fast-wrap-ansi";
 import { plainText } from "../../plain-text.ts";
+import { ONE_CELL_EACH, textWidth } from "../../text-width.ts";
 
 export type Tone = "accent" | "good" | "bad" | "warn" | "special" | "dim" | "strong" | "selected";
 export type Span = string | { text: string; tone: Tone };
 export type Line = Span[];
-
-const ONE_CELL_EACH = /^[ -~·×–…›─-▟]*$/;
 
 export function toned(tone: Tone | undefined, text: string): Span {
   return tone ? { text, tone } : text;
@@ -19,11 +17,6 @@ export function textOf(span: Span): string {
 
 export function toneOf(span: Span): Tone | undefined {
   return typeof span === "string" ? undefined : span.tone;
-}
-
-/** In terminal cells. */
-export function textWidth(text: string): number {
-  return ONE_CELL_EACH.test(text) ? text.length : widthOf(text);
 }
 
 export function lineWidth(line: Line): number {

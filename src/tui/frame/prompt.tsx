@@ -1,5 +1,6 @@
 import { type ReactElement, useState } from "react";
-import { type Line, paragraph, textWidth, toned } from "./line.ts";
+import { textWidth } from "../../text-width.ts";
+import { type Line, paragraph, toned } from "./line.ts";
 import { Screen } from "./screen.tsx";
 import { useUi } from "./ui.ts";
 

@@ -1,6 +1,5 @@
 import type { ReactElement } from "react";
-import { pipelineTable } from "../../report/pipeline-table.ts";
-import { runTable } from "../../report/run-table.ts";
+import { runSections } from "../../report/run-table.ts";
 import { runHeader } from "../../report/stored-text.ts";
 import { toCsv } from "../../results/export/csv.ts";
 import { toJunit } from "../../results/export/junit.ts";
@@ -16,7 +15,7 @@ export function resultsScreen(store: Store, runId: string): ReactElement {
   const result = store.result(runId);
   const { run } = result;
   const content = (width: number): Line[] => [
-    ...reportLines(run.kind === "pipeline" ? pipelineTable(result, width) : runTable(result), width),
+    ...reportLines(runSections(result, width).join("\n\n"), width),
     [],
     ...paragraph(`${runHeader(run)}\nStored in ${store.runFolder(runId)}`, width, "dim"),
   ];

@@ -1,8 +1,9 @@
 import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync } from "node:fs";
 import { join } from "node:path";
 import { plainText } from "../../plain-text.ts";
+import { textWidth } from "../../text-width.ts";
 import { messageOf, UserError } from "../../user-error.ts";
-import { graphemes, type Line, paragraph, rule, type Tone, textWidth, toned } from "../frame/line.ts";
+import { graphemes, type Line, paragraph, rule, type Tone, toned } from "../frame/line.ts";
 
 /** Of a longer file, half of this is shown from each end. */
 const MOST_BYTES = 256 * 1024;

@@ -1,5 +1,6 @@
 import { type ReactElement, useMemo, useState } from "react";
-import { formatCost, formatCount, formatMs } from "../../report/units.ts";
+import { callFigures } from "../../report/call-figures.ts";
+import { formatMs } from "../../report/units.ts";
 import { describeToolCall } from "../../run/trial/session.ts";
 import { type ToolUse, toolUsesOf } from "../../run/trial/tool-uses.ts";
 import type { CallContent, Calls, StoredCall } from "../../store/calls.ts";
@@ -28,11 +29,11 @@ const CALL_COLUMNS: Column<StoredCall>[] = [
     cell: ({ step, role, status }) =>
       status === "answered" ? [step, role].filter(Boolean).join(" ") : toned("warn", status),
   },
-  { head: "Input", cell: ({ inputTokens }) => shortCount(inputTokens) },
-  { head: "Write", cell: ({ cacheWriteTokens }) => shortCount(cacheWriteTokens) },
-  { head: "Read", cell: ({ cacheReadTokens }) => shortCount(cacheReadTokens) },
-  { head: "Out", cell: ({ outputTokens }) => shortCount(outputTokens) },
-  { head: "Cost", cell: ({ costUsd, status }) => formatCost(status === "open" ? undefined : costUsd) },
+  { head: "Input", cell: (call) => callFigures(call, shortCount).input },
+  { head: "Write", cell: (call) => callFigures(call, shortCount).cacheWrite },
+  { head: "Read", cell: (call) => callFigures(call, shortCount).cacheRead },
+  { head: "Out", cell: (call) => callFigures(call, shortCount).output },
+  { head: "Cost", cell: (call) => callFigures(call).cost },
   { head: "Time", cell: ({ durationMs }) => formatMs(durationMs) },
   { head: "Tools", kind: "rest", cell: ({ tools, error }) => error ?? tools.join(" ") },
 ];
@@ -54,7 +55,8 @@ export function CallList({ frame, calls, source }: Props): ReactElement {
       Record<string, unknown> | null
     >;
     const sent = request?.messages ?? request?.input;
-    const tokens = `${formatCount(call.inputTokens)} input, ${formatCount(call.cacheWriteTokens)} cache write, ${formatCount(call.cacheReadTokens)} cache read, ${formatCount(call.outputTokens)} output`;
+    const { input, cacheWrite, cacheRead, output } = callFigures(call);
+    const tokens = `${input} input, ${cacheWrite} cache write, ${cacheRead} cache read, ${output} output`;
     const times = `first token after ${formatMs(call.firstTokenMs)}, done after ${formatMs(call.durationMs)}`;
     return [
       ...paragraph(

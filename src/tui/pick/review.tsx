@@ -1,9 +1,10 @@
 import { type ReactElement, useCallback } from "react";
 import { estimateRun, estimateText, isPaid, trialCountText } from "../../report/estimate.ts";
 import { Scheduler } from "../../run/scheduler.ts";
+import { textWidth } from "../../text-width.ts";
 import { UserError } from "../../user-error.ts";
 import { runStatus } from "../figures.ts";
-import { type Line, labelled, paragraph, rule, textWidth, toned } from "../frame/line.ts";
+import { type Line, labelled, paragraph, rule, toned } from "../frame/line.ts";
 import { Pager } from "../frame/pager.tsx";
 import { useUi } from "../frame/ui.ts";
 import { useLoaded } from "../frame/use-loaded.ts";

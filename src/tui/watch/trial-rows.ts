@@ -1,6 +1,5 @@
-import { metricInfo } from "../../report/metrics.ts";
+import { medianText } from "../../report/groups.ts";
 import { throughputOf } from "../../report/pipeline-rows.ts";
-import { formatCost, formatMs } from "../../report/units.ts";
 import type { RunSettings } from "../../results/format.ts";
 import type { StoredTrial } from "../../store/trials.ts";
 import { clock, elapsedMs, shortCount, stateOf, trialName } from "../figures.ts";
@@ -10,31 +9,26 @@ import { choice, type Line, toned } from "../frame/line.ts";
 /** From here on, a trial's remark fits beside its figures. Below, it takes a line of its own. */
 const WIDE = 128;
 
-function metric(
-  head: string,
-  name: string,
-  format: (value: number | null | undefined) => string,
-  least: number,
-): Column<StoredTrial> {
-  return { head, least, cell: ({ metrics }) => format(metrics[name]) };
+function metric(head: string, name: string, least: number, format?: typeof shortCount): Column<StoredTrial> {
+  return { head, least, cell: (trial) => medianText([trial], name, format) };
 }
 
 const AGENT_COLUMNS = [
-  metric("Turns", "turns", shortCount, 0),
-  metric("Input", "inputTokens", shortCount, 5),
-  metric("Write", "cacheWriteTokens", shortCount, 5),
-  metric("Read", "cacheReadTokens", shortCount, 5),
-  metric("Out", "outputTokens", shortCount, 5),
-  metric("Cost", "costUsd", formatCost, 7),
-  metric("Latency", "modelLatencyMs", formatMs, 7),
+  metric("Turns", "turns", 0),
+  metric("Input", "inputTokens", 5, shortCount),
+  metric("Write", "cacheWriteTokens", 5, shortCount),
+  metric("Read", "cacheReadTokens", 5, shortCount),
+  metric("Out", "outputTokens", 5, shortCount),
+  metric("Cost", "costUsd", 7),
+  metric("Latency", "modelLatencyMs", 7),
 ];
 
 const PIPELINE_COLUMNS: Column<StoredTrial>[] = [
-  metric("p50", "latencyMedianMs", formatMs, 7),
-  metric("p95", "latencyP95Ms", formatMs, 7),
-  metric("p99", "latencyP99Ms", formatMs, 7),
+  metric("p50", "latencyMedianMs", 7),
+  metric("p95", "latencyP95Ms", 7),
+  metric("p99", "latencyP99Ms", 7),
   { head: "Per s", cell: (trial) => shortCount(throughputOf([trial])) },
-  metric("Memory", "rssPeakBytes", metricInfo("rssPeakBytes").format, 8),
+  metric("Memory", "rssPeakBytes", 8),
 ];
 
 /** The current tool call, or why the trial did not pass. */

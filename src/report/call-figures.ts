@@ -1,0 +1,21 @@
+import { totalTokens } from "../usage/buckets.ts";
+import type { Call } from "../usage/call.ts";
+import { atLeast, formatCost, formatCount, MISSING } from "./units.ts";
+
+type Figure = "input" | "cacheWrite" | "cacheRead" | "output" | "cost";
+
+/** A call that is open, or that broke off, has only the usage that was seen so far, which may be none. */
+export function callFigures(call: Call, formatTokens = formatCount): Record<Figure, string> {
+  const isPartial = call.status === "open" || call.status === "cut";
+  const shown = (text: string): string => {
+    if (!isPartial) return text;
+    return totalTokens(call) === 0 ? MISSING : atLeast(text);
+  };
+  return {
+    input: shown(formatTokens(call.inputTokens)),
+    cacheWrite: shown(formatTokens(call.cacheWriteTokens)),
+    cacheRead: shown(formatTokens(call.cacheReadTokens)),
+    output: shown(formatTokens(call.outputTokens)),
+    cost: shown(formatCost(call.costUsd)),
+  };
+}
