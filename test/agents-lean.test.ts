@@ -30,9 +30,19 @@ test.each([
   ["max_tokens", [OVERLONG, OVERLONG, OVERLONG]],
   ["refusal", [{ ...bash("echo 42 >answer.txt"), stopReason: "refusal" }]],
 ])("it gives up, and says that the model stopped with %s", async (reason, answers) => {
-  const { trial, folder } = await trialAfter(...answers);
-  expect(trial).toMatchObject({ outcome: "failed", warnings: [expect.stringContaining("exited with 1")] });
-  expect(await Bun.file(`${folder}/agent.log`).text()).toContain(reason);
+  const { trial } = await trialAfter(...answers);
+  const warning = expect.stringMatching(`exited with 1: [^{]*${reason}`);
+  expect(trial).toMatchObject({ outcome: "failed", warnings: [warning] });
+});
+
+test("a trial whose turns two models answered says so", async () => {
+  using model = serveModel(({ body, toolCallIds }) => {
+    if (toolCallIds.length === 0) return bash("echo 42 >answer.txt");
+    body.model = "claude-haiku-4-5";
+    return { text: "Done." };
+  });
+  const { trial } = await reported(["run", tinyTask(), ...LOCAL_LEAN], model);
+  expect(trial.warnings).toEqual([expect.stringContaining("claude-opus-5-5, then claude-haiku-4-5")]);
 });
 
 test("a file that is not UTF-8 is not edited", async () => {

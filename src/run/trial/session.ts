@@ -49,8 +49,11 @@ export async function runSession(
 ): Promise<SessionRecord> {
   const { trial, gateway, agent, plan } = context;
   const meter = meterFor(context, assignment.label);
-  const errors = new Tail(2000);
-  const session = sessionFor(context, sandbox, assignment, meter, errors);
+  const printed = { stdout: new Tail(2000), stderr: new Tail(2000) };
+  // An agent that dies at once may say why on either, but its stdout is mostly the transcript.
+  const lastWords = (lines: number): string =>
+    printed.stderr.lastLines(lines) || printed.stdout.lastLines(lines);
+  const session = sessionFor(context, sandbox, assignment, meter, printed);
   const scripted =
     plan.dryRun &&
     agent.provider &&
@@ -81,15 +84,16 @@ export async function runSession(
   const end = await (upstream ? gateway.metering({ meter, upstream, silenceMs }, work) : work());
 
   if (end?.claimed) checkClaim(context, end.claimed, meter);
+  checkModels(context, meter);
   let stop = meter.stopped ?? meter.lastFault ?? (await limitHit(sandbox));
   if (!stop && upstream && meter.calls.length === 0) {
     stop = {
       outcome: "error",
-      reason: `the agent exited with ${end?.exitCode} before any model call: ${errors.lastLines(3)}`,
+      reason: `the agent exited with ${end?.exitCode} before any model call: ${lastWords(3)}`,
     };
   }
   if (!stop && end?.exitCode)
-    context.warn(`the agent exited with ${end.exitCode}: ${plainLine(errors.lastLines(2))}`);
+    context.warn(`the agent exited with ${end.exitCode}: ${plainLine(lastWords(2))}`);
   return { ...end, ...times, stop };
 }
 
@@ -116,7 +120,7 @@ function sessionFor(
   sandbox: Sandbox,
   assignment: Assignment,
   meter: Meter,
-  errors: Tail,
+  printed: Record<"stdout" | "stderr", Tail>,
 ): Session {
   const { trial, gateway, arm, task, plan } = context;
   const { step, folder } = assignment;
@@ -146,8 +150,7 @@ function sessionFor(
       outputBytes += chunk.length;
       if (outputBytes > MOST_OUTPUT_BYTES)
         return meter.stop({ outcome: "capped", reason: "the agent printed more than 128 MiB" });
-      // An agent that dies at once may say why on either.
-      errors.add(Buffer.from(chunk));
+      printed[stream].add(Buffer.from(chunk));
       try {
         appendFileSync(
           join(folder, stream === "stdout" && context.agent.provider ? "transcript.jsonl" : "agent.log"),
@@ -175,6 +178,13 @@ async function limitHit(sandbox: Sandbox): Promise<Stop | null> {
   return limit
     ? { outcome: "capped", reason: `the sandbox ran out of ${limit}`, leftSandboxUnfit: true }
     : null;
+}
+
+/** Claude Code, once refused, may go on with another model by itself. */
+function checkModels({ warn }: TrialContext, { calls }: Meter): void {
+  const turns = calls.filter(({ role, status }) => role === "main" && status === "answered");
+  const models = [...new Set(turns.map(({ model }) => model))];
+  if (models.length > 1) warn(`more than one model answered the agent's turns: ${models.join(", then ")}`);
 }
 
 function checkClaim(
