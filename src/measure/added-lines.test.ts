@@ -8,6 +8,9 @@ test.each([
   ["app/data.json", 1, { ".gitignore": "*.json", "app/.gitignore": "!data.json" }],
   ["app/data.json", 0, { ".gitignore": "!data.json", "app/.gitignore": "*.json" }],
   ["app/data.json", 0, { ".gitignore": "app/", "app/.gitignore": "!data.json" }],
+  ["app/gen/a.ts", 1, { ".gitignore": "gen", "app/.gitignore": "# ours\r\n!gen/\r\n" }],
+  ["app/[id]/a.ts", 0, { "app/[id]/.gitignore": "/a.ts" }],
+  ["app/i/a.ts", 1, { "app/[id]/.gitignore": "/a.ts" }],
   ["lib/data.json", 1, { "app/.gitignore": "*.json" }],
 ])("%s adds %d lines under %j, as git would have it", (path, lines, rules) => {
   const { addedLines } = changesBetween(treeOf(rules), treeOf({ ...rules, [path]: "one\n" })).lines;

@@ -27,12 +27,12 @@ export interface Changes {
 /** What changed in a workspace, less what its `.gitignore` files name. */
 export function changesBetween(before: FileTree, after: FileTree, own?: OwnKinds): Changes {
   const kindOf = kindRules(own);
-  const isIgnored = ignoreRules(after);
+  const ignored = ignoreRules(after);
   const lines = { addedLines: 0, appLines: 0, nativeSourceLines: 0, nativeConfigLines: 0, generatedLines: 0 };
   let patch = "";
   for (const path of [...new Set([...before.keys(), ...after.keys()])].sort()) {
     const [old, now] = [bytesOf(before.get(path)), bytesOf(after.get(path))];
-    if (isSame(old, now) || isIgnored(path)) continue;
+    if (isSame(old, now) || ignored.ignores(path)) continue;
     const names = [old ? `a/${path}` : "/dev/null", now ? `b/${path}` : "/dev/null"] as const;
     if ([old, now].some((bytes) => bytes && (bytes.length > MOST_DIFFED_BYTES || bytes.includes(0)))) {
       patch += `Binary or large files ${names[0]} and ${names[1]} differ\n`;
@@ -117,28 +117,24 @@ function bytesOf(entry: Entry | undefined): Buffer | undefined {
 }
 
 /** Case matters, as it does to git in a container: `logs` must not hide `src/Logs/`. */
-function rulesOf(patterns: string | string[]): Ignore {
+function rulesOf(patterns: string[]): Ignore {
   return ignore({ allowRelativePaths: true, ignorecase: false }).add(patterns);
 }
 
-/** As in git, the deepest file with a matching rule decides, and nothing comes back out of an ignored folder. */
-function ignoreRules(tree: FileTree): (path: string) => boolean {
-  const deepestFirst = [...tree.keys()]
-    .filter((path) => /(^|\/)\.gitignore$/.test(path))
-    .sort((a, b) => b.length - a.length)
-    .map((file) => ({
-      folder: file.slice(0, -".gitignore".length),
-      rules: rulesOf(textAt(tree, file) ?? ""),
-    }));
-  const isIgnored = (path: string): boolean => {
-    const parent = path.replace(/[^/]+\/?$/, "");
-    if (parent && isIgnored(parent)) return true;
-    for (const { folder, rules } of deepestFirst) {
-      if (!parent.startsWith(folder)) continue;
-      const { ignored, unignored } = rules.test(path.slice(folder.length));
-      if (ignored || unignored) return ignored;
-    }
-    return false;
-  };
-  return isIgnored;
+/** Every `.gitignore` as one list, the deeper files last, so that their rules win as they do in git. */
+function ignoreRules(tree: FileTree): Ignore {
+  const files = [...tree.keys()].filter((path) => /(^|\/)\.gitignore$/.test(path));
+  const patterns = files
+    .sort((a, b) => a.length - b.length)
+    .flatMap((file) => {
+      const folder = file.slice(0, -".gitignore".length).replace(/[\\*?[\]]/g, "\\$&");
+      const lines = (textAt(tree, file) ?? "").split(/\r?\n/).filter((line) => /^!?[^#!\s]/.test(line));
+      return lines.map((line) => {
+        const [, not, pattern = ""] = /^(!?)(.*)/.exec(line) ?? [];
+        // A slash before its end ties a pattern to the file's folder. Any other holds at every depth.
+        const isAnchored = /\/./.test(pattern.trimEnd());
+        return `${not}/${folder}${isAnchored ? pattern.replace(/^\//, "") : `**/${pattern}`}`;
+      });
+    });
+  return rulesOf(patterns);
 }

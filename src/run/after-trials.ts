@@ -6,9 +6,8 @@ import { plainLine } from "../plain-text.ts";
 import { type SandboxFlags, settingsFromFlags } from "../plan/from-flags.ts";
 import { resumedPlan } from "../plan/resumed-plan.ts";
 import { pageLoadText } from "../report/run-report/figures.ts";
-import { groupsOf } from "../report/run-report/groups.ts";
+import { rankedGroups } from "../report/run-report/groups.ts";
 import { writeRunReport } from "../report/run-report/run-report.ts";
-import { writeSummary } from "../report/summary-csv.ts";
 import type { Store } from "../store/store.ts";
 import { messageOf } from "../user-error.ts";
 import type { Preparation } from "./job.ts";
@@ -56,7 +55,6 @@ export async function measureAndReport(
     progress(`${what}\nTo try again: ${again("measure")}`);
   }
   try {
-    if (store.runs.get(runId)?.study) writeSummary(store, runId);
     progress(`Report: ${writeRunReport(store.result(runId), store.runFolder(runId)).path}`);
   } catch (error) {
     progress(`warning: ${messageOf(error)}\nTo try again: ${again("report")}`);
@@ -85,7 +83,7 @@ export async function measure(
       context.progress(`warning: measuring ${plainLine(`${task} ${arm} #${iteration}: ${problem}`, 400)}`);
   }
   return {
-    table: pageLoadText(groupsOf(store.result(runId))),
+    table: pageLoadText(rankedGroups(store.result(runId))),
     isComplete: [...results].every(([{ outcome }, { failed }]) => outcome !== "passed" || !failed),
   };
 }

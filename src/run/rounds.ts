@@ -3,6 +3,7 @@ import { type Budget, isSpent } from "../gateway/budget.ts";
 import { isScored, type RunSettings } from "../results/format.ts";
 import { plannedLooks, sequentialTest } from "../stats/sequential.ts";
 import type { StoredTrial } from "../store/trials.ts";
+import { spendOf } from "../usage/spend.ts";
 import type { RoundAdvice } from "./job.ts";
 
 /**
@@ -24,7 +25,7 @@ export class RoundCosts {
     const key = JSON.stringify([task, arm]);
     const { usd, trials } = this.#costs.get(key) ?? { usd: 0, trials: 0 };
     this.#costs.set(key, {
-      usd: usd + (metrics.costUsd ?? 0) + (metrics.repairCostUsd ?? 0),
+      usd: usd + spendOf([{ metrics }]).usd,
       trials: trials + 1,
     });
   }

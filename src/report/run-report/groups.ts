@@ -1,6 +1,6 @@
 // A run's trials as the rows of its report.
 import type { Metrics, ResultFile } from "../../results/format.ts";
-import { type Group, groupsOf as groupsInOrder, medianOf } from "../groups.ts";
+import { type Group, groupsOf, medianOf } from "../groups.ts";
 
 export interface NamedGroup extends Group {
   /** The arm's, with the task's before it where the run has several. */
@@ -8,8 +8,8 @@ export interface NamedGroup extends Group {
 }
 
 /** By task, then from the fewest tokens to the most. */
-export function groupsOf({ run, trials }: ResultFile): NamedGroup[] {
-  const groups = groupsInOrder({ run, trials: trials.toSorted((a, b) => a.iteration - b.iteration) }).map(
+export function rankedGroups({ run, trials }: ResultFile): NamedGroup[] {
+  const groups = groupsOf({ run, trials: trials.toSorted((a, b) => a.iteration - b.iteration) }).map(
     (group) => ({ ...group, name: run.tasks.length > 1 ? `${group.task}/${group.arm}` : group.arm }),
   );
   const tokens = ({ scored }: Group): number => medianOf(scored, "totalTokens") ?? Number.MAX_VALUE;

@@ -7,7 +7,7 @@ import { compare } from "../compare/compare.ts";
 import type { Comparison } from "../compare/comparison.ts";
 import { summaryCsv } from "../summary-csv.ts";
 import { type Difference, differencesOf } from "./differences.ts";
-import { groupsOf, type NamedGroup } from "./groups.ts";
+import { type NamedGroup, rankedGroups } from "./groups.ts";
 import { reportMarkdown } from "./markdown.ts";
 import { summaryOf } from "./summary.ts";
 
@@ -20,7 +20,7 @@ export interface RunReport {
 }
 
 function runReport(result: ResultFile): RunReport {
-  const groups = groupsOf(result);
+  const groups = rankedGroups(result);
   const scoredArms = new Set(result.trials.filter(({ outcome }) => isScored(outcome)).map(({ arm }) => arm));
   const comparison = scoredArms.size > 1 ? compare([{ source: result }], { force: true }) : null;
   return { result, groups, differences: differencesOf(groups), comparison };

@@ -45,7 +45,7 @@ export function ComparisonScreen({ store, marks }: Props): ReactElement {
   const content = useCallback(
     (width: number): Line[] =>
       outcome instanceof UserError
-        ? paragraph(outcome.message, width, "warn")
+        ? paragraph(outcome.message.replace("Give --force", "Press f"), width, "warn")
         : reportLines(comparisonText(outcome, { width, all }), width),
     [outcome, all],
   );
