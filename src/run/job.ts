@@ -36,12 +36,19 @@ export type TrialEnd = Partial<Findings> &
     runAgain?: boolean;
   };
 
+/** What a running trial may do with the store. On a worker each write must be sent on, in `queue/mirror.ts`. */
+export interface TrialStore {
+  folder: string;
+  calls: Pick<Store["calls"], "ledger" | "list" | "content">;
+  trials: Pick<Store["trials"], "get" | "amend">;
+}
+
 export interface LiveTrial extends Slot {
   id: number;
   runId: string;
   /** This is an earlier attempt, taken up again because only its grading was left. */
   reopened: boolean;
-  store: Store;
+  store: TrialStore;
   /** An existing folder for the trial's files. */
   folder: string;
   signal: AbortSignal;

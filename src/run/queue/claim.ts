@@ -1,4 +1,5 @@
 import type { Budget } from "../../gateway/budget.ts";
+import type { Ledger } from "../../gateway/meter.ts";
 import type { LiveTrial, TrialEnd } from "../job.ts";
 import { type Machine, type News, news } from "./messages.ts";
 import { FolderReceiver } from "./trial-files.ts";
@@ -19,6 +20,7 @@ export class Claim {
   readonly silence = { seconds: 0, disconnected: 0 };
   readonly #trial: LiveTrial;
   readonly #budget: Budget | null;
+  readonly #ledger: Ledger;
   readonly #files: FolderReceiver;
   /** By the worker's id. */
   readonly #calls = new Map<number, { id: number; costUsd: number }>();
@@ -31,6 +33,7 @@ export class Claim {
     this.machine = by.machine;
     this.#trial = trial;
     this.#budget = budget;
+    this.#ledger = trial.store.calls.ledger(trial.id);
     this.#files = new FolderReceiver(trial.folder);
   }
 
@@ -71,13 +74,13 @@ export class Claim {
   }
 
   #storeCall({ id: workersId, call, content }: Extract<News, { type: "call" }>): void {
-    const { store, id: trialId } = this.#trial;
+    const ledger = this.#ledger;
     const known = this.#calls.get(workersId);
-    const id = known?.id ?? store.calls.open(trialId, call);
+    const id = known?.id ?? ledger.open(call);
     const costUsd = call.costUsd ?? 0;
     this.#calls.set(workersId, { id, costUsd });
     if (this.#budget) this.#budget.spentUsd += costUsd - (known?.costUsd ?? 0);
-    if (content) store.calls.close(trialId, id, call, content);
-    else if (known) store.calls.update(id, call);
+    if (content) ledger.close(id, call, content);
+    else if (known) ledger.update(id, call);
   }
 }

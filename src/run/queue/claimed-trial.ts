@@ -13,7 +13,7 @@ import { saveWork } from "../trial/evidence.ts";
 import { awaitsGrade } from "../trial/outcome.ts";
 import type { Link, Patience } from "./link.ts";
 import { type Assignment, answers, type Machine, type News, type Offer } from "./messages.ts";
-import { mirrorWrites } from "./mirror.ts";
+import { mirrored } from "./mirror.ts";
 import { Outbox } from "./outbox.ts";
 import { unpackBundle, unpackTrees } from "./parcels.ts";
 import type { Prepared, Runners } from "./runners.ts";
@@ -117,7 +117,7 @@ export class ClaimedTrial {
       }
       const sender = new FolderSender(folder);
       files = sender;
-      mirrorWrites(store, (item) => {
+      const mirror = mirrored(store, (item) => {
         // The coordinator must have the agent's work before it is told that only the grading is left.
         if (item.type === "findings" && awaitsGrade(item.findings.details ?? {}))
           outbox.addLazily(sender.changes());
@@ -126,7 +126,7 @@ export class ClaimedTrial {
       return await runner.perform(
         {
           ...slot,
-          ...{ id, runId, store, folder, reopened: reopened !== null, signal: this.#signal },
+          ...{ id, runId, store: mirror, folder, reopened: reopened !== null, signal: this.#signal },
           report: (state, activity) => outbox.add({ type: "state", state, activity }),
           haltRun: (reason) => outbox.add({ type: "halt", reason }),
           sync: () => this.#syncUnlessStopped(),

@@ -2,15 +2,15 @@
 // a name that the catalogue gives a direction.
 import type { Rails } from "../../plan/rails.ts";
 import type { Findings } from "../../results/format.ts";
-import type { Calls } from "../../store/calls.ts";
 import { REPAIR_STEP } from "../../usage/call.ts";
+import type { TrialStore } from "../job.ts";
 import { commandsIn } from "./shell-commands.ts";
 import { type ToolUse, toolUsesOf } from "./tool-uses.ts";
 
 type Diagnosis = Pick<Findings, "metrics" | "details">;
 
 /** What to add to a trial's findings. Empty if it made no model call. */
-export function diagnoseTrial(calls: Calls, trialId: number, rails: Rails): Diagnosis {
+export function diagnoseTrial(calls: TrialStore["calls"], trialId: number, rails: Rails): Diagnosis {
   const made = calls.list(trialId).filter(({ step }) => step !== REPAIR_STEP);
   if (made.length === 0) return { metrics: {}, details: {} };
   return diagnose(
