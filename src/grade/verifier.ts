@@ -21,17 +21,20 @@ const checksFile = z.array(
   z.object({ name: z.string(), passed: z.boolean(), detail: z.string().optional() }),
 );
 
-/** Runs `test.sh` as Harbor does: from the working directory, with its exit code ignored. */
+/** Runs `test.sh` as Harbor does: from the working directory, with its exit code ignored. Null `tests` are the image's own. */
 export async function runVerifier(
   sandbox: Sandbox,
-  tests: FileTree,
+  tests: FileTree | null,
   options: Pick<ExecOptions, "env" | "signal"> & { user: string; timeoutMs: number },
 ): Promise<Grade> {
   const { paths } = sandbox;
   // Both folders are made anew, so nothing that an agent put there counts.
   const placing = { user: ROOT_USER, reset: isRoot(options.user) ? "private" : "shared" } as const;
+  const script = `${paths.tests}/test.sh`;
   await Promise.all([
-    sandbox.put(paths.tests, tests, placing),
+    tests
+      ? sandbox.put(paths.tests, tests, placing)
+      : sandbox.exec(["chmod", "+x", script], { user: ROOT_USER, signal: options.signal }),
     sandbox.put(paths.verifier, new Map(), placing),
   ]);
 
@@ -39,7 +42,7 @@ export async function runVerifier(
   const timeout = new AbortController();
   const timer = setTimeout(() => timeout.abort(), options.timeoutMs);
   try {
-    await sandbox.exec(commandFor(tests, `${paths.tests}/test.sh`), {
+    await sandbox.exec(tests ? commandFor(tests, script) : ["bash", "-c", script], {
       user: options.user,
       env: { ...options.env, AGENTBENCH_VERIFIER_DIR: paths.verifier },
       signal: AbortSignal.any([options.signal, timeout.signal]),

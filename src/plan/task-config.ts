@@ -83,10 +83,18 @@ const verifier = phase.extend({
   env: variables,
   environment_mode: z.enum(["shared", "separate"]).optional(),
   environment: environment.optional(),
+  /** Run in the agent's sandbox once it has stopped, to put state such as a database's into artifacts. */
+  collect: z
+    .array(
+      z.object({ command: z.string(), timeout_sec: seconds.default(60), user: z.coerce.string().optional() }),
+    )
+    .default([]),
 });
 
+const artifact = z.object({ source: z.string(), exclude: z.array(z.string()).default([]) });
+export type Artifact = z.infer<typeof artifact>;
 const artifacts = z
-  .array(z.union([z.string(), z.object({ source: z.string() }).transform(({ source }) => source)]))
+  .array(z.union([z.string().transform((source): Artifact => ({ source, exclude: [] })), artifact]))
   .default([]);
 
 const step = z.object({

@@ -143,7 +143,7 @@ export function parseTask(name: string, files: FileTree, file = `${name}/task.to
   const configs =
     config.steps.length > 0
       ? config.steps
-      : [{ name: null, agent: {}, verifier: { env: {} }, artifacts: [] }];
+      : [{ name: null, agent: {}, verifier: { env: {}, collect: [] }, artifacts: [] }];
   const steps = configs.map((step): Step => {
     const prefix = step.name === null ? "" : `steps/${step.name}/`;
     const instruction = textAt(files, `${prefix}instruction.md`)?.replace(CANARY, "");
@@ -158,6 +158,7 @@ export function parseTask(name: string, files: FileTree, file = `${name}/task.to
         ...("environment" in step.verifier && { environment_mode: "separate" as const }),
         ...step.verifier,
         env: { ...config.verifier.env, ...step.verifier.env },
+        collect: [...config.verifier.collect, ...step.verifier.collect],
       },
       artifacts: [...config.artifacts, ...step.artifacts],
       tests: overlay(subtree(files, "tests"), subtree(files, `${prefix}tests`)),
@@ -165,7 +166,7 @@ export function parseTask(name: string, files: FileTree, file = `${name}/task.to
       workdir: step.name === null ? new Map() : subtree(files, `${prefix}workdir`),
     };
   });
-  const untested = steps.find(({ min_reward, tests }) => min_reward !== undefined && !tests.has("test.sh"));
+  const untested = steps.find((step) => step.min_reward !== undefined && !hasGrader(step));
   if (untested)
     throw refuse(`the step ${untested.name} has a min_reward, but no tests/test.sh to give it a reward.`);
   if (steps.some((step) => isGradedApart(step) && step.tests.has("docker-compose.yaml")))
@@ -174,7 +175,7 @@ export function parseTask(name: string, files: FileTree, file = `${name}/task.to
     (spec) => ![...files.keys()].some((path) => isWithin(path, `workspace/${spec}`)),
   );
   if (absent) throw refuse(`spec_files names ${absent}, which is not in workspace/.`);
-  if (!ours.classify && !steps.at(-1)?.tests.has("test.sh")) throw refuse("tests/test.sh is missing.");
+  if (!ours.classify && !steps.slice(-1).some(hasGrader)) throw refuse("tests/test.sh is missing.");
   return { name, files, config, ours, steps };
 }
 
@@ -186,6 +187,13 @@ export function forFramework(task: Task, framework: string | undefined): Task {
 
 export function isGradedApart({ verifier }: Step): boolean {
   return (verifier.environment_mode ?? (verifier.environment ? "separate" : "shared")) === "separate";
+}
+
+/** A separate grader's own image may hold its `test.sh`. */
+export function hasGrader(step: Step): boolean {
+  const { tests, verifier } = step;
+  const hasImage = tests.has("Dockerfile") || verifier.environment?.docker_image !== undefined;
+  return tests.has("test.sh") || (hasImage && isGradedApart(step));
 }
 
 /** The task as written, before an arm's framework or rails go in. Solutions and notes bear on no measurement. */

@@ -1,12 +1,13 @@
 // What a trial's folder keeps of the agent's work, and reads back to grade it again.
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { join, posix } from "node:path";
+import { join } from "node:path";
 import { REBUILT, TREE_LIMITS_TEXT, writeTree } from "../../files/disk.ts";
 import { readFolder } from "../../files/read-folder.ts";
-import { type FileTree, overlay, placeUnder } from "../../files/tree.ts";
+import type { FileTree } from "../../files/tree.ts";
 import { type Changes, changesBetween } from "../../measure/added-lines.ts";
 import type { Step } from "../../plan/task.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
+import { readArtifacts, runCollectCommands } from "./artifacts.ts";
 import { tally } from "./diagnostics.ts";
 import type { TrialContext } from "./setting.ts";
 
@@ -36,16 +37,13 @@ export async function readWorkspace(
 }
 
 export async function readWork(context: TrialContext, sandbox: Sandbox, step: Step): Promise<Work> {
-  const sources = context.plan.sandbox.kind === "container" ? ["/logs/artifacts", ...step.artifacts] : [];
-  const artifacts = sources.map(async (source) => {
-    const { dir, base } = posix.parse(posix.resolve(sandbox.paths.workdir, source));
-    const { tree } = await sandbox.get(dir, { only: base, skip: REBUILT });
-    return dir === "/" ? tree : placeUnder(dir.slice(1), tree);
-  });
-  const [workspace, ...trees] = await Promise.all([readWorkspace(context, sandbox), ...artifacts]);
-  const found = overlay(...trees);
-  found.delete("logs/artifacts");
-  return { workspace, artifacts: found };
+  await runCollectCommands(context, sandbox, step);
+  const [workspace, artifacts] = await Promise.all([
+    readWorkspace(context, sandbox),
+    readArtifacts(context, sandbox, [{ source: "/logs/artifacts", exclude: [] }, ...step.artifacts]),
+  ]);
+  artifacts.delete("logs/artifacts");
+  return { workspace, artifacts };
 }
 
 export function saveWork(trialFolder: string, work: Work): void {

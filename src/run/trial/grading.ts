@@ -5,7 +5,8 @@ import { filterTree, isWithin } from "../../files/tree.ts";
 import { type Grade, runVerifier } from "../../grade/verifier.ts";
 import { expandVariables } from "../../plan/host-variables.ts";
 import { isGradedApart, type Step } from "../../plan/task.ts";
-import { ROOT_USER, type Sandbox } from "../../sandbox/sandbox.ts";
+import { type Blueprint, ROOT_USER, type Sandbox } from "../../sandbox/sandbox.ts";
+import { readArtifacts } from "./artifacts.ts";
 import { allowNetwork, awaitHealth, startSandbox } from "./environment.ts";
 import { readWorkspace, type Work } from "./evidence.ts";
 import type { SandboxContext, TrialContext } from "./setting.ts";
@@ -52,7 +53,15 @@ async function gradeByTests(
   await using fresh = shared ? null : await sandboxWith(context, step, work);
   const sandbox = shared ?? (fresh as Sandbox);
   allowNetwork(context, step.verifier, step.verifier.environment);
-  const grade = await runVerifier(sandbox, step.tests, {
+  // As in Harbor, tests that were built into a grader's own image stay as they are.
+  const isBundled =
+    !shared &&
+    graderBlueprint(context, step) !== context.blueprint &&
+    (await sandbox.exec(["test", "-f", `${sandbox.paths.tests}/test.sh`], {
+      user: ROOT_USER,
+      signal: trial.signal,
+    })) === 0;
+  const grade = await runVerifier(sandbox, isBundled ? null : step.tests, {
     env: {
       ...expandVariables(step.verifier.env, plan.allowEnv),
       AGENTBENCH_SEED: String(seed),
@@ -76,25 +85,37 @@ export function frameworkVariables({ arm: { framework } }: TrialContext): Record
 /** A fresh sandbox that has the agent's deliverable, and nothing else of its making. */
 export async function sandboxWith(context: SandboxContext, step: Step, work: Work): Promise<Sandbox> {
   const { task } = context;
-  const blueprint = context.graderBlueprints[task.steps.indexOf(step)] ?? context.blueprint;
+  const blueprint = graderBlueprint(context, step);
+  const isAgentsImage = blueprint === context.blueprint;
   const environment = step.verifier.environment ?? task.config.environment;
   await using onFailure = new AsyncDisposableStack();
   const sandbox = onFailure.use(await startSandbox(context, blueprint, environment));
   const { workdir } = sandbox.paths;
 
   // As in Harbor, a task that lists artifacts hands over only those.
-  const byArtifacts = isGradedApart(step) && (step.artifacts.length > 0 || blueprint !== context.blueprint);
+  const byArtifacts = isGradedApart(step) && (step.artifacts.length > 0 || !isAgentsImage);
   const paths = (isGradedApart(step) ? task.ours.deliverable : undefined) ?? (byArtifacts ? [] : ["."]);
   const isDelivered = (path: string): boolean => paths.some((folder) => isWithin(path, folder));
-  const starting =
-    (blueprint === context.blueprint && context.startingWorkspace) || (await readWorkspace(context, sandbox));
+  const starting = (isAgentsImage && context.startingWorkspace) || (await readWorkspace(context, sandbox));
   const gone = [...starting].filter(
     ([path, entry]) => isDelivered(path) && work.workspace.get(path)?.kind !== entry.kind,
   );
-  await sandbox.remove(gone.map(([path]) => `${workdir}/${path}`));
+  const goneArtifacts = [
+    ...(isAgentsImage ? await readArtifacts(context, sandbox, step.artifacts) : []),
+  ].filter(([path, entry]) => work.artifacts.get(path)?.kind !== entry.kind);
+  await sandbox.remove([
+    ...gone.map(([path]) => `${workdir}/${path}`),
+    ...goneArtifacts.map(([path]) => `/${path}`),
+  ]);
   await sandbox.put(workdir, filterTree(work.workspace, isDelivered));
   if (work.artifacts.size > 0) await sandbox.put("/", work.artifacts, { user: ROOT_USER });
-  await awaitHealth(sandbox, environment.healthcheck, context.trial.signal);
+  // The check of the agent's image says nothing of another.
+  const health = (isAgentsImage ? environment : step.verifier.environment)?.healthcheck;
+  await awaitHealth(sandbox, health, context.trial.signal);
   onFailure.move();
   return sandbox;
+}
+
+function graderBlueprint({ task, blueprint, graderBlueprints }: SandboxContext, step: Step): Blueprint {
+  return graderBlueprints[task.steps.indexOf(step)] ?? blueprint;
 }

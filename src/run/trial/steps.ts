@@ -3,7 +3,7 @@ import type { FileTree } from "../../files/tree.ts";
 import type { Grade } from "../../grade/verifier.ts";
 import { carryOver } from "../../measure/added-lines.ts";
 import { joinProfiles } from "../../plan/profile.ts";
-import { isGradedApart, type Step } from "../../plan/task.ts";
+import { hasGrader, isGradedApart, type Step } from "../../plan/task.ts";
 import type { Findings, Metrics } from "../../results/format.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import { commitScript, runScript } from "../../sandbox/shell.ts";
@@ -153,7 +153,7 @@ export class Steps {
     const { config } = this.#context.task;
     const counts =
       step.min_reward !== undefined || config.multi_step_reward_strategy === "mean" || !isGradedApart(step);
-    return counts && step.tests.has("test.sh");
+    return counts && hasGrader(step);
   }
 
   #conclude(step: Step, grade: Grade): TrialEnd | null {
