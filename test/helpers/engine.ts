@@ -3,6 +3,7 @@ import { describeWith } from "./needs.ts";
 
 const found = await findEngine();
 export const docker = "docker" in found ? found.docker : null;
+export const READS_HEREDOCS = "docker" in found && found.readsHeredocs;
 /** Set by scripts/engine.sh. Without it, the default image is pulled. */
 export const IMAGE = process.env.AGENTBENCH_IMAGE;
 /** Variables under which the binary finds no engine. */

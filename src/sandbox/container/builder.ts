@@ -1,4 +1,3 @@
-import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import type Docker from "dockerode";
 import { toTar } from "../../files/tar.ts";
@@ -8,42 +7,57 @@ import { messageOf, UserError } from "../../user-error.ts";
 import { hostProxyVariables } from "../host-network.ts";
 import { type BuildContext, BuildError, type SandboxSettings } from "../sandbox.ts";
 import { Tail } from "../shell.ts";
-import { isNotFound } from "./engine.ts";
+import type { Base } from "./dockerfile.ts";
+import { type Engine, isNotFound } from "./engine.ts";
+import { follow } from "./progress.ts";
 
-export type Image = Docker.ImageInspectInfo & { name: string };
+export type Image = Docker.ImageInspectInfo & { name: string; platform: string };
 
 export interface Layer {
   kind: string;
   label: string;
   /** Covers all that goes into the image, its parent's id included. */
   hash: string;
+  /** Its parent's, which may be one that the engine emulates. */
+  platform: string | undefined;
   /** The build context. It is made only when the image is not there yet. */
   files(): Promise<FileTree>;
   buildArgs?: Record<string, string>;
   timeoutMs?: number;
 }
 
+/**
+ * Docker's classic builder runs a heredoc as an empty one, with no error. Given the string, dockerode would open a
+ * gRPC session, which the binary cannot. Without a session BuildKit cannot pull, so each image is pulled beforehand.
+ */
+const BUILDKIT = 2 as unknown as "2";
+
 /** Pulls and builds images, each once, and finds them again by the hash of their content. */
 export class Builder {
   readonly #docker: Docker;
+  readonly #hasBuildKit: boolean;
   readonly #settings: SandboxSettings;
   readonly #images = new OncePerKey<Image>();
 
-  constructor(docker: Docker, settings: SandboxSettings) {
+  constructor({ docker, hasBuildKit }: Engine, settings: SandboxSettings) {
     this.#docker = docker;
+    this.#hasBuildKit = hasBuildKit;
     this.#settings = settings;
   }
 
-  pull(name: string, context: BuildContext): Promise<Image> {
-    return this.#images.get(name, async () => {
-      const present = await this.#find(name);
+  pull({ name, platform }: Base, context: BuildContext): Promise<Image> {
+    return this.#images.get(`${name} ${platform}`, async () => {
+      const found = await this.#find(name);
+      const present = found?.platform.startsWith(platform ?? "") ? found : null;
       if (present && (!this.#settings.noCache || name.startsWith("localhost/"))) return present;
       context.progress(`Pulling ${name}`);
       try {
         // With no tag, the engine would pull every tag.
         const tagged = /[:@][^/]+$/.test(name) ? name : `${name}:latest`;
-        await follow(await this.#docker.pull(tagged, { abortSignal: context.signal }), context.progress);
-        return await this.#inspect(name);
+        const options = { abortSignal: context.signal, ...(platform && { platform }) };
+        await follow(await this.#docker.pull(tagged, options), context.progress);
+        // One name may hold several platforms, of which the engine describes its own.
+        return { ...(await this.#inspect(name)), ...(platform && { platform }) };
       } catch (cause) {
         if (present) return present;
         const advice = "Pull it yourself, or name an image that the engine has with --image.";
@@ -81,10 +95,11 @@ export class Builder {
         forcerm: true,
         buildargs: { ...hostProxyVariables(), ...layer.buildArgs },
         abortSignal: AbortSignal.any([signal, timeout]),
+        ...(this.#hasBuildKit && { version: BUILDKIT, platform: layer.platform }),
       });
       await follow(stream, (line) => {
         log.add(Buffer.from(`${line}\n`));
-        if (/^step \d|^\[\d+\/\d+\] step/i.test(line)) progress(`  ${line.slice(0, 110)}`);
+        if (/^step [\d[]|^\[\d+\/\d+\] step/i.test(line)) progress(`  ${line.slice(0, 110)}`);
       });
     } catch (cause) {
       const why = timeout.aborted ? "it ran out of time (build_timeout_sec)" : messageOf(cause).trim();
@@ -93,21 +108,15 @@ export class Builder {
   }
 
   async #inspect(name: string): Promise<Image> {
-    return { ...(await this.#docker.getImage(name).inspect()), name };
+    const image = await this.#docker.getImage(name).inspect();
+    return {
+      ...image,
+      name,
+      platform: [image.Os, image.Architecture, image.Variant].filter(Boolean).join("/"),
+    };
   }
 
   #find(name: string): Promise<Image | null> {
     return this.#inspect(name).catch((error) => (isNotFound(error) ? null : Promise.reject(error)));
-  }
-}
-
-/** Reads the engine's progress to its end. A failure arrives in it, after HTTP 200. */
-async function follow(stream: NodeJS.ReadableStream, onLine: (line: string) => void): Promise<void> {
-  for await (const json of createInterface({ input: stream })) {
-    if (!json.trim()) continue;
-    const event: { error?: string; stream?: string; status?: string; id?: string } = JSON.parse(json);
-    if (event.error) throw new Error(event.error);
-    if (/complete/i.test(event.status ?? "")) onLine(`  ${event.id}: ${event.status}`);
-    for (const line of event.stream?.split("\n") ?? []) if (line.trim()) onLine(line);
   }
 }

@@ -10,20 +10,20 @@ export interface Engine {
   /** Such as `Podman 4.3.1`. */
   version: string;
   address: string;
+  /** Whether to build with it, as `docker build` would. */
+  hasBuildKit: boolean;
+  /** Older builders run a Dockerfile's heredoc as an empty one, or take its lines for instructions. */
+  readsHeredocs: boolean;
 }
 
 const ANSWER_MS = 30_000;
 /** Podman takes a while to tell its version, so an engine is asked once. */
 const answered = new Map<string, Engine>();
 
-/** Finds Docker or Podman through `DOCKER_HOST`, or else the usual sockets. Without one, says what was tried. */
+/** Finds Docker or Podman through `DOCKER_HOST`, or else Docker's context and the usual sockets. Without one, says what was tried. */
 export async function findEngine(): Promise<Engine | { problem: string }> {
   const named = process.env.DOCKER_HOST;
-  const addresses = named
-    ? [named]
-    : usualSockets()
-        .filter(existsSync)
-        .map((path) => `unix://${path}`);
+  const addresses = named ? [named] : await localAddresses();
   const failures: string[] = [];
   for (const address of addresses) {
     try {
@@ -51,7 +51,24 @@ async function connect(address: string): Promise<Engine> {
   const silence = sleep(ANSWER_MS, null, { ref: false }).then(() => Promise.reject(new Error("timed out")));
   const { Version, Components } = await Promise.race([docker.version(), silence]);
   const isPodman = Components?.some((component) => component.Name.includes("Podman"));
-  return { docker, address, version: `${isPodman ? "Podman" : "Docker"} ${Version}` };
+  const isAtLeast = (least: string): boolean => Version.localeCompare(least, "en", { numeric: true }) >= 0;
+  const hasBuildKit = !isPodman && isAtLeast("23") && process.env.DOCKER_BUILDKIT !== "0";
+  return {
+    docker,
+    address,
+    version: `${isPodman ? "Podman" : "Docker"} ${Version}`,
+    hasBuildKit,
+    readsHeredocs: isPodman ? isAtLeast("4.8") : hasBuildKit,
+  };
+}
+
+/** A remote context is passed over: its keys and certificates are not read. */
+async function localAddresses(): Promise<Set<string>> {
+  const chosen = (await import("./docker-context.ts")).contextAddress();
+  const usual = usualSockets()
+    .filter(existsSync)
+    .map((path) => `unix://${path}`);
+  return new Set(chosen?.startsWith("unix://") ? [chosen, ...usual] : usual);
 }
 
 function usualSockets(): string[] {

@@ -3,7 +3,6 @@
 import { readFileSync } from "node:fs";
 import { rootCertificates } from "node:tls";
 import dockerignoreModule from "@balena/dockerignore";
-import type Docker from "dockerode";
 import {
   type FileTree,
   filterTree,
@@ -17,6 +16,7 @@ import {
 import { registryFor } from "../../npm/registry.ts";
 import { readText } from "../../read-text.ts";
 import { sourcePath } from "../../self.ts";
+import { UserError } from "../../user-error.ts";
 import { cachedProgram } from "../programs.ts";
 import {
   type BuildContext,
@@ -28,7 +28,8 @@ import {
 } from "../sandbox.ts";
 import { quote, setupScripts } from "../shell.ts";
 import { Builder, type Image } from "./builder.ts";
-import { replaceBases } from "./dockerfile.ts";
+import { type Base, copiedImages, hasHeredoc, replaceBases } from "./dockerfile.ts";
+import type { Engine } from "./engine.ts";
 import { ownerLabels } from "./leftovers.ts";
 import { RELAY_FILES } from "./relay-files.ts";
 
@@ -49,13 +50,13 @@ const RELAY_RUNTIME: Program = {
 };
 
 export class Images {
-  readonly #docker: Docker;
+  readonly #engine: Engine;
   readonly #builder: Builder;
   readonly #replacement: string | undefined;
 
-  constructor(docker: Docker, settings: SandboxSettings) {
-    this.#docker = docker;
-    this.#builder = new Builder(docker, settings);
+  constructor(engine: Engine, settings: SandboxSettings) {
+    this.#engine = engine;
+    this.#builder = new Builder(engine, settings);
     this.#replacement = settings.image;
   }
 
@@ -68,8 +69,8 @@ export class Images {
     );
   }
 
-  async #base(name: string, context: BuildContext): Promise<Image> {
-    const base = await this.#builder.pull(this.#replacement ?? name, context);
+  async #base({ name, platform }: Base, context: BuildContext): Promise<Image> {
+    const base = await this.#builder.pull({ name: this.#replacement ?? name, platform }, context);
     const extra = process.env.NODE_EXTRA_CA_CERTS ? readText(process.env.NODE_EXTRA_CA_CERTS) : null;
     if (extra === null) return base;
     // Nothing is run here, so it works on a base without a shell.
@@ -87,9 +88,15 @@ export class Images {
       [`root${bundle}`]: [...rootCertificates, extra].join("\n"),
       "root/etc/apt/apt.conf.d/90agentbench": `Acquire::https::CAInfo "${bundle}";\n`,
     });
-    const hash = hashOf([base.Id, extra]);
+    const hash = hashOf([base.Id, extra, ...(platform ? [platform] : [])]);
     return this.#builder.build(
-      { kind: "trust", label: `${base.name} with your certificates`, hash, files: async () => files },
+      {
+        kind: "trust",
+        label: `${base.name} with your certificates`,
+        hash,
+        platform: base.platform,
+        files: async () => files,
+      },
       context,
     );
   }
@@ -98,13 +105,20 @@ export class Images {
     const written = textAt(recipe.environment, "Dockerfile");
     // As in Harbor, a ready image wins over a Dockerfile. With --image it would lose all that it holds.
     if (written === undefined || (recipe.image && !this.#replacement))
-      return this.#base(recipe.image ?? DEFAULT_IMAGE, context);
-    const bases: string[] = [];
-    const Dockerfile = await replaceBases(written, recipe.buildArgs, async (name) => {
-      const base = await this.#base(name, context);
-      bases.push(base.Id);
+      return this.#base({ name: recipe.image ?? DEFAULT_IMAGE }, context);
+    if (!this.#engine.readsHeredocs && hasHeredoc(written)) {
+      throw new UserError(
+        `The Dockerfile of ${recipe.label} has a heredoc, which needs Podman 4.8 or Docker 23 with BuildKit. This is ${this.#engine.version}.`,
+      );
+    }
+    const bases: Image[] = [];
+    const Dockerfile = await replaceBases(written, recipe.buildArgs, async (wanted) => {
+      const base = await this.#base(wanted, context);
+      bases.push(base);
       return base.name;
     });
+    const platform = bases.at(-1)?.platform;
+    for (const name of copiedImages(written)) bases.push(await this.#builder.pull({ name }, context));
     const ignored = dockerignore({ ignorecase: false }).add(
       textAt(recipe.environment, ".dockerignore") ?? "",
     );
@@ -116,7 +130,8 @@ export class Images {
       {
         kind: "environment",
         label: `the environment of ${recipe.label}`,
-        hash: hashOf([bases, hashTree(files), recipe.buildArgs]),
+        hash: hashOf([bases.map(({ Id }) => Id), hashTree(files), recipe.buildArgs]),
+        platform,
         files: async () => files,
         buildArgs: recipe.buildArgs,
         timeoutMs: recipe.buildTimeoutMs,
@@ -145,6 +160,7 @@ export class Images {
         kind: "programs",
         label: `a layer with ${names.join(", ")}`,
         hash: hashOf([parent.Id, names]),
+        platform: parent.platform,
         files,
       },
       context,
@@ -160,9 +176,14 @@ export class Images {
       ...(owner && workdir !== "/" ? [`chown -R ${quote(owner)} .`] : []),
     ];
     const variables = `AGENTBENCH_EXTRAS=${HOME}/extras npm_config_registry=${quote(registryFor())} npm_config_update_notifier=false`;
+    // As in Harbor, files beside a ready image are no build context: they go to the working directory.
+    const loose: FileTree = recipe.environment.has("Dockerfile") ? new Map() : recipe.environment;
+    const workspace = overlay(loose, recipe.workspace);
+    // A copy to `/` would reset the owner and mode of each folder on the way, such as a user's home.
     const steps = asRoot(parent, [
-      "COPY root/ /",
+      `COPY own/ ${HOME}/`,
       `WORKDIR ${workdir}`,
+      ...(workspace.size > 0 ? ["COPY workspace/ ./"] : []),
       `RUN ${JSON.stringify(["bash", "-c", [`export ${variables}`, ...scripts].join(" && ")])}`,
     ]);
     const relay = treeOf(
@@ -170,20 +191,27 @@ export class Images {
     );
     const files = overlay(
       treeOf({ Dockerfile: [`FROM ${parent.name}`, ...steps].join("\n") }),
-      placeUnder(`root${HOME}`, overlay(relay, placeUnder("extras", recipe.extras))),
-      placeUnder(`root${workdir.replace(/\/+$/, "")}`, recipe.workspace),
+      placeUnder("own", overlay(relay, placeUnder("extras", recipe.extras))),
+      placeUnder("workspace", workspace),
     );
     const hash = hashOf([parent.Id, hashTree(files)]);
     const label = `the workspace of ${recipe.label}`;
     return this.#builder.build(
-      { kind: "workspace", label, hash, files: async () => files, timeoutMs: recipe.buildTimeoutMs },
+      {
+        kind: "workspace",
+        label,
+        hash,
+        platform: parent.platform,
+        files: async () => files,
+        timeoutMs: recipe.buildTimeoutMs,
+      },
       context,
     );
   }
 
   async #platformOf(image: Image): Promise<Platform> {
     const arch = image.Architecture === "arm64" ? "arm64" : "x64";
-    const container = await this.#docker.createContainer({
+    const container = await this.#engine.docker.createContainer({
       Image: image.Id,
       Cmd: ["true"],
       Labels: ownerLabels(),

@@ -44,7 +44,7 @@ export class ContainerSandboxes implements SandboxProvider {
     this.versions = { sandbox: "container", engine: engine.version };
     this.#engine = engine;
     this.#settings = settings;
-    this.#images = new Images(engine.docker, settings);
+    this.#images = new Images(engine, settings);
   }
 
   build(recipe: Recipe, context: BuildContext): Promise<Blueprint> {
