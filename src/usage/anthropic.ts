@@ -20,7 +20,7 @@ export interface AnthropicUsage extends Counts {
 }
 
 export interface AnthropicReply {
-  model?: string;
+  model?: unknown;
   content?: unknown;
   stop_reason?: unknown;
   stop_details?: unknown;
@@ -47,19 +47,20 @@ export function anthropicCharges(reply: AnthropicReply): Charge[] {
   const iterations: Iteration[] = Array.isArray(usage.iterations) ? usage.iterations.filter(Boolean) : [];
   const fallback = iterations.find(({ type }) => type === "fallback_message");
   // A stream's first event names the model that was asked, even if that one went on to decline.
-  const model = fallback?.model ?? reply.model;
+  const model = fallback?.model ?? (typeof reply.model === "string" ? reply.model : undefined);
   const terms = termsOf(usage);
   const isFree = reply.stop_reason === "refusal" && isFreeRefusal(reply.stop_details as Refusal, [usage]);
   const charges: Charge[] = [
     { model, usage: anthropicBuckets(usage), terms: isFree ? { waived: true } : terms },
   ];
   for (const part of iterations) {
+    if (part.type === "message" && !fallback) continue;
     const charge = { model: part.model ?? model, usage: anthropicBuckets(part), terms };
     if (part.type === "compaction") charges.push(charge);
     // The speed that was asked for is the executor's, not its advisor's.
     else if (part.type === "advisor_message")
       charges.push({ ...charge, terms: termsOf({ ...usage, speed: null }) });
-    else if (part.type === "message" && fallback && charge.model !== model) {
+    else if (part.type === "message" && charge.model !== model) {
       const attempt = iterations.filter((other) => other.type === "message" && other.model === part.model);
       const waived = isFreeRefusal(refusalBy(part.model, reply.content), attempt);
       charges.push(waived ? { ...charge, terms: { waived } } : charge);
@@ -85,12 +86,10 @@ export function anthropicBuckets(usage: Counts): Usage {
 
 /** The priority tier is capacity bought in advance. It has no price for a token, so it gets the standard one. */
 function termsOf({ service_tier, speed, inference_geo }: AnthropicUsage): Terms | undefined {
-  const terms: Terms = {
-    ...(service_tier === "batch" && { tier: service_tier }),
-    ...(speed === "fast" && { fastMode: true }),
-    ...(inference_geo === "us" && { usOnly: true }),
-  };
-  return Object.keys(terms).length > 0 ? terms : undefined;
+  const [isBatch, fastMode, usOnly] = [service_tier === "batch", speed === "fast", inference_geo === "us"];
+  return isBatch || fastMode || usOnly
+    ? { tier: isBatch ? "batch" : undefined, fastMode, usOnly }
+    : undefined;
 }
 
 function isFreeRefusal(refusal: Refusal, attempt: Counts[]): boolean {

@@ -26,7 +26,7 @@ export interface LogEvent {
   claude_code_version?: unknown;
   version?: unknown;
   model?: unknown;
-  message?: (Omit<AnthropicReply, "model"> & { id?: unknown; model?: unknown }) | null;
+  message?: (AnthropicReply & { id?: unknown }) | null;
   costUSD?: unknown;
   usage?: (AnthropicUsage & CodexTotals) | null;
   item?: { type?: unknown } | null;

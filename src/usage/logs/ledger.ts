@@ -160,7 +160,7 @@ export class Ledger {
     const time = Date.parse(textOf(event.timestamp) ?? "");
     if (main) session.model ??= model;
     if (time) session.time = time;
-    for (const [index, charge] of anthropicCharges({ ...event.message, model }).entries()) {
+    for (const [index, charge] of anthropicCharges(event.message ?? {}).entries()) {
       const isReply = index === 0;
       const row = this.messages.add(isReply ? id : id && `${id}_${index}`, {
         session: session.index,
