@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Every check: Biome, types, then unit and end-to-end tests. Arguments go to `bun test`.
 set -uo pipefail
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/.." || exit
 PATH=$PWD/node_modules/.bin:$PATH
 passed=0 failed=0
 check() { if "$@"; then ((++passed)); else ((++failed)); fi; }

@@ -36,8 +36,8 @@ interface Flags extends RunFlags, DriveFlags, MeasureFlags {
 export const examples = [
   "run fix-404 --dry-run",
   "run fix-404 --model claude-haiku-4-5 --iterations 10 --budget 5 --report before.json",
-  "run build-shop --target skill --candidate ./my-skill --iterations 10",
-  "run pokedex --frameworks=all --iterations=5 --effort=high",
+  "run build-shop --target skill --candidate ./my-skill --iterations 10 --budget 20",
+  "run pokedex --frameworks=all --iterations=5 --effort=high --budget=300",
 ];
 
 export function declare(command: Command): void {

@@ -36,12 +36,15 @@ export function shareLines({ baseline, candidate, labels }: Pair): string[] {
   return Object.entries(labels).flatMap(([label, values]) => {
     const [share] = Object.values(values).sort((a, b) => (a.p ?? 1) - (b.p ?? 1) || b.baseline - a.baseline);
     if (share?.p == null) return [];
+    const isClear = verdictWord(share, true) !== "inconclusive";
+    // A study has many items of acceptance, and their rows are in the table.
+    if (!isClear && label.startsWith("acceptance.")) return [];
     const side = (rate: number, interval: Interval | undefined, arm: string): string =>
       `${formatRate(rate)} (${interval?.map(formatRate).join(" to ")}) in ${arm}`;
     const test = share.adjusted
       ? `${pIs(share.adjusted.p)} across all ${Object.keys(values).length} values`
       : pIs(share.p);
-    const finding = verdictWord(share, true) === "inconclusive" ? "No clear change" : "A change";
+    const finding = isClear ? "A change" : "No clear change";
     return `${finding} in ${label} (exploratory, ${test}): ${share.label} has ${side(share.baseline, share.baselineInterval, baseline)} and ${side(share.candidate, share.candidateInterval, candidate)}.`;
   });
 }
