@@ -19,7 +19,7 @@ const DECIDING_METRICS = [
   ...["durationMs", "turns", "toolCalls", "modelCalls", "addedLines"],
 ];
 
-export const iterationCount = wholeNumber(1, 100_000);
+const iterationCount = wholeNumber(1, 100_000);
 export const concurrencyCount = wholeNumber(1, 1000);
 
 /** The flags that describe a run. They parse to `RunFlags`. */

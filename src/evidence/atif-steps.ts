@@ -4,7 +4,7 @@ import type { Usage } from "../usage/buckets.ts";
 import type { Call } from "../usage/call.ts";
 import { type Json, replyItems, requestItems, type WireItem } from "./wire-items.ts";
 
-export interface AtifResult {
+interface AtifResult {
   source_call_id: string;
   content?: string;
   subagent_trajectory_ref?: { trajectory_id: string }[];

@@ -24,7 +24,7 @@ export interface SandboxFlags {
   data?: string;
 }
 
-export interface LimitFlags {
+interface LimitFlags {
   budget?: number;
   trialBudget?: number;
   maxTurns?: number;

@@ -79,7 +79,7 @@ const trialFields = {
 /** Makes the build fail when the format gains a field that the schema lacks. */
 type Fields<T> = { [Name in keyof T]-?: z.ZodType<T[Name]> };
 
-export const resultSchema = z
+const resultSchema = z
   .looseObject({
     format: z.literal(FORMAT),
     run: z.looseObject(runFields).partial(),

@@ -14,7 +14,7 @@ export interface Source {
 }
 
 /** What an importer knows about a file, besides its trials. */
-export interface Origin {
+interface Origin {
   /** The harness that measured. Null for a plain CSV, which does not say. */
   tool: string | null;
   /** What was left out or looked wrong. */

@@ -38,7 +38,7 @@ export async function examine({
   ];
 }
 
-export function keyFinding(provider: Provider): Finding {
+function keyFinding(provider: Provider): Finding {
   const [name, advice] =
     provider === "anthropic"
       ? ["Anthropic key", "Make one in the Anthropic Console, or a token with `claude setup-token`."]

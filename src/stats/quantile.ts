@@ -7,7 +7,7 @@ export function quantileOfSorted(sorted: ArrayLike<number>, q: number): number |
 }
 
 /** The `q` quantile of the values that are known; null when none is. */
-export function quantile(values: readonly (number | null | undefined)[], q: number): number | null {
+function quantile(values: readonly (number | null | undefined)[], q: number): number | null {
   return quantileOfSorted(Float64Array.from(values.filter((value) => typeof value === "number")).sort(), q);
 }
 

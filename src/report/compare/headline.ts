@@ -61,7 +61,7 @@ function shortfall(facts: Facts): string | null {
 }
 
 /** Whether a lower share passed, significantly or not. An arm that gives up early is cheap, and must not win. */
-export function successFell(pair: Pair): boolean {
+function successFell(pair: Pair): boolean {
   return (resultOf(pair.metrics, SUCCESS)?.change ?? 0) < -1e-12;
 }
 
