@@ -127,6 +127,15 @@ describeWithEngine("container sandbox", () => {
     expect(await sh("id -un", { user: "nobody" })).toBe("nobody\n");
   });
 
+  test("a file that has become runnable is built in again", async () => {
+    const idWith = async (executable) => {
+      await using provider = await openSandboxes({ kind: "container", image: IMAGE });
+      const workspace = new Map([["run", { kind: "file", content: Buffer.from("true"), executable }]]);
+      return (await provider.build({ ...recipe, workspace }, context)).imageId;
+    };
+    expect(await idWith(true)).not.toBe(await idWith(false));
+  });
+
   test("reports running out of memory, and outlives a command that kills everything", async () => {
     await using small = await start({ memoryMb: 200 });
     expect(await small.limitsHit()).toEqual([]);

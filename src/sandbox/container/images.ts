@@ -130,7 +130,7 @@ export class Images {
       {
         kind: "environment",
         label: `the environment of ${recipe.label}`,
-        hash: hashOf([bases.map(({ Id }) => Id), hashTree(files), recipe.buildArgs]),
+        hash: hashOf([bases.map(({ Id }) => Id), ...fingerprint(files), recipe.buildArgs]),
         platform,
         files: async () => files,
         buildArgs: recipe.buildArgs,
@@ -194,7 +194,7 @@ export class Images {
       placeUnder("own", overlay(relay, placeUnder("extras", recipe.extras))),
       placeUnder("workspace", workspace),
     );
-    const hash = hashOf([parent.Id, hashTree(files)]);
+    const hash = hashOf([parent.Id, ...fingerprint(files)]);
     const label = `the workspace of ${recipe.label}`;
     return this.#builder.build(
       {
@@ -224,6 +224,12 @@ export class Images {
     await container.remove({ force: true, v: true });
     return { os: "linux", arch, musl };
   }
+}
+
+/** `hashTree` leaves run bits out, but an image keeps them. */
+function fingerprint(files: FileTree): string[] {
+  const runnable = filterTree(files, (_, entry) => entry.kind === "file" && entry.executable);
+  return [hashTree(files), ...[...runnable.keys()].sort()];
 }
 
 /** A Harbor task with an image of its own and no workspace starts where its image says, be that `/`. */
