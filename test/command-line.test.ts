@@ -1,5 +1,4 @@
 import { expect, test } from "bun:test";
-import { execFileSync } from "node:child_process";
 import { COMMANDS } from "../src/cli/commands.ts";
 import { describe } from "../src/cli/dispatch.ts";
 import { agentbench, scratch } from "./helpers/cli.ts";
@@ -32,19 +31,4 @@ test("a bunfig.toml or .env in the current folder has no effect", async () => {
     ".env": "ANTHROPIC_API_KEY=from-file",
   });
   expect((await agentbench(["doctor"], { cwd })).stdout).toMatch(/^missing +Anthropic key/);
-});
-
-test("bash completes commands, tasks, flags and their values", async () => {
-  const { stdout: script } = await agentbench(["completions", "bash"]);
-  const complete = (...words) =>
-    execFileSync("bash", ["-s"], {
-      input: `${script}\nCOMP_WORDS=(agentbench ${words.join(" ")}); COMP_CWORD=${words.length}; _agentbench; echo "\${COMPREPLY[*]}"`,
-      encoding: "utf8",
-    }).trim();
-  expect([
-    complete("pip"),
-    complete("run", "fix-404-"),
-    complete("run", "--dry"),
-    complete("run", "--sandbox", "l"),
-  ]).toEqual(["pipeline", "fix-404-shadow", "--dry-run", "local"]);
 });

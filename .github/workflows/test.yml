@@ -18,6 +18,6 @@ jobs:
         with:
           node-version: 20
       # The runner has Docker and Chrome already.
-      - run: sudo apt-get update && sudo apt-get install -y tmux redis-server
+      - run: sudo apt-get update && sudo apt-get install -y tmux redis-server zsh fish
       # As root, because one test mounts a small disk to fill it.
       - run: sudo --preserve-env env "PATH=$PATH" npm test
