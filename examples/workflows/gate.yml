@@ -1,4 +1,7 @@
-# Fails a pull request that makes a skill significantly worse. Copy it to .github/workflows/, and set the two variables.
+# Fails a pull request that makes a skill significantly worse. Copy it to .github/workflows/, and set TASK and SKILL.
+#
+# Secret:   ANTHROPIC_API_KEY. Each push to a pull request spends up to about $10.
+# Variable: AGENTBENCH_SOURCE, the git URL of agentbench, as in git+https://…/agentbench.git#<commit>
 name: Gate on agentbench
 
 on:
@@ -19,12 +22,14 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
       - uses: actions/checkout@v4
         with:
           ref: ${{ github.event.pull_request.base.sha }}
           path: base
+          persist-credentials: false
       - name: Install agentbench
-        # The git URL of agentbench, with a commit after #.
         run: npm install --global "$SOURCE"
         env:
           SOURCE: ${{ vars.AGENTBENCH_SOURCE }}
@@ -32,6 +37,9 @@ jobs:
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
         run: |
+          # A pull request that adds or removes the skill is compared with having none.
+          skills() { if [ -d "$1" ]; then echo "[\"./$1\"]"; else echo "[]"; fi; }
+          [ -d "base/$SKILL" ] || [ -d "$SKILL" ] || { echo "Neither branch has $SKILL." >&2; exit 2; }
           cat > gate.toml <<END
           tasks = ["$TASK"]
           model = "claude-haiku-4-5"
@@ -40,12 +48,19 @@ jobs:
           budget_usd = 10
           [[arms]]
           name = "base"
-          rails = { skills = ["./base/$SKILL"] }
+          rails = { skills = $(skills "base/$SKILL") }
           [[arms]]
           name = "head"
-          rails = { skills = ["./$SKILL"] }
+          rails = { skills = $(skills "$SKILL") }
           END
           # Exit code 3 means that some trials were not scored. The gate decides whether enough were.
           agentbench run gate.toml --ci --quiet --report result.json || [ $? -eq 3 ]
       - name: Compare
         run: agentbench compare result.json --ci --markdown --fail-on success,costUsd:10%
+      - name: Keep the trials that were paid for
+        if: ${{ always() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: runs-${{ github.run_attempt }}
+          path: runs
+          include-hidden-files: true
