@@ -1,7 +1,7 @@
 # Fails a pull request that makes a skill significantly worse. Copy it to .github/workflows/, and set TASK and SKILL.
 #
-# Secret:   ANTHROPIC_API_KEY. Each push to a pull request spends up to about $10.
-# Variable: AGENTBENCH_SOURCE, the git URL of agentbench, as in git+https://…/agentbench.git#<commit>
+# Secret:    ANTHROPIC_API_KEY. Each push to a pull request spends up to about $10.
+# Variables: AGENTBENCH_URL, a git URL of agentbench, and AGENTBENCH_COMMIT
 name: Gate on agentbench
 
 on:
@@ -30,9 +30,15 @@ jobs:
           path: base
           persist-credentials: false
       - name: Install agentbench
-        run: npm install --global "$SOURCE"
         env:
-          SOURCE: ${{ vars.AGENTBENCH_SOURCE }}
+          URL: ${{ vars.AGENTBENCH_URL }}
+          COMMIT: ${{ vars.AGENTBENCH_COMMIT }}
+        run: |
+          git clone --quiet "$URL" "$RUNNER_TEMP/agentbench"
+          cd "$RUNNER_TEMP/agentbench"
+          git checkout --quiet "$COMMIT"
+          npm run build
+          echo "$PWD/dist" >> "$GITHUB_PATH"
       - name: Run both versions, interleaved
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
