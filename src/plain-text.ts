@@ -12,6 +12,8 @@ export function plainText(text: string): string {
 /** The same on one line, cut to `width` characters. */
 export function plainLine(text: string, width = 200): string {
   const head = text.trim().slice(0, width * 8);
-  const characters = [...plainText(head.replace(/\s+/g, " "))];
-  return characters.length > width ? `${characters.slice(0, width - 1).join("")}…` : characters.join("");
+  const line = plainText(head.replace(/\s+/g, " "));
+  if (line.length <= width) return line;
+  const characters = [...line];
+  return characters.length > width ? `${characters.slice(0, width - 1).join("")}…` : line;
 }

@@ -21,34 +21,35 @@ export interface Driven {
   result: ResultFile | null;
 }
 
+/** May add to a run's trials before they are reported. It gives their result if it has loaded that. */
+export type Finish = (store: Store, runId: string, signal: AbortSignal) => Promise<ResultFile | undefined>;
+
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-/**
- * Runs a job to its end: shows progress, obeys Ctrl-C, writes `--report` and prints the final table. `finish`
- * may add to the stored trials before that.
- */
-export async function driveRun(
-  scheduler: Scheduler,
-  flags: DriveFlags,
-  finish?: (runId: string, signal: AbortSignal) => Promise<void>,
-): Promise<Driven> {
+/** Runs a job to its end: shows progress, obeys Ctrl-C, writes `--report` and prints the final table. */
+export async function driveRun(scheduler: Scheduler, flags: DriveFlags, finish?: Finish): Promise<Driven> {
   if (flags.report !== undefined) assertWritable(flags.report);
   const isWatched = canAsk(flags);
   if (!isWatched) showPlainProgress(scheduler, flags);
-  const end = await untilSignalled(
+  const { result, ...end } = await untilSignalled(
     () => scheduler.cancel(),
     async () => {
       const { runId, halted } = await (isWatched ? runWatched(scheduler, flags) : scheduler.run());
-      if (runId !== null) await finish?.(runId, scheduler.signal);
-      return { runId, halted, cancelled: scheduler.signal.aborted };
+      const result = runId === null ? undefined : await finish?.(scheduler.store, runId, scheduler.signal);
+      return { runId, halted, cancelled: scheduler.signal.aborted, result };
     },
   );
-  return reportRun(scheduler.store, end, flags);
+  return reportRun(scheduler.store, end, flags, result);
 }
 
-export async function reportRun(store: Store, end: RunEnd, flags: DriveFlags): Promise<Driven> {
+export async function reportRun(
+  store: Store,
+  end: RunEnd,
+  flags: DriveFlags,
+  loaded?: ResultFile,
+): Promise<Driven> {
   if (end.runId === null) return { exitCode: EXIT.interrupted, result: null };
-  const result = store.result(end.runId);
+  const result = loaded ?? store.result(end.runId);
   const { run, trials } = result;
   const scored = trials.filter(({ outcome }) => isScored(outcome));
   // The file comes first, and a fault in either does not lose the other.

@@ -51,7 +51,7 @@ export async function execute(command: Command): Promise<ExitCode> {
           : `${before.outcome} → ${after.outcome}`;
       note(plainLine(`${before.folder}: ${change}`, 400));
     }
-    await afterTrials(store, run.id, { ...flags, measure: false }, stop.signal);
+    await afterTrials({ ...flags, measure: false })(store, run.id, stop.signal);
   };
   await untilSignalled(() => stop.abort(), gradeAll).catch((error) =>
     stop.signal.aborted ? null : Promise.reject(error),

@@ -2,9 +2,8 @@
 import { type Command, Option } from "commander";
 import type { Bundle } from "../plan/plan.ts";
 import { assertMeasurable } from "../run/measurable.ts";
-import type { Store } from "../store/store.ts";
 import type { ExitCode } from "./command.ts";
-import { note } from "./drive-run.ts";
+import { type Finish, note } from "./drive-run.ts";
 import { declareMethodFlags, type MeasureFlags } from "./method-flags.ts";
 
 export type { MeasureFlags };
@@ -41,13 +40,11 @@ export function runInstead(flags: MeasureFlags): Promise<ExitCode> | null {
 }
 
 /** `measureAndReport` for a terminal. It never throws. */
-export async function afterTrials(
-  store: Store,
-  runId: string,
-  flags: MeasureFlags,
-  signal: AbortSignal,
-): Promise<void> {
-  const { measureAndReport } = await import("../run/after-trials.ts");
-  const measured = await measureAndReport(store, runId, flags, { signal, progress: note });
-  if (measured) process.stdout.write(`${measured.table}\n\n`);
+export function afterTrials(flags: MeasureFlags): Finish {
+  return async (store, runId, signal) => {
+    const { measureAndReport } = await import("../run/after-trials.ts");
+    const { measured, result } = await measureAndReport(store, runId, flags, { signal, progress: note });
+    if (measured) process.stdout.write(`${measured.table}\n\n`);
+    return result;
+  };
 }

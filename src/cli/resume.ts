@@ -44,9 +44,7 @@ export async function execute(command: Command): Promise<ExitCode> {
   const { store, run } = found;
   const drive = async (scheduler: Scheduler, slots?: Slot[]): Promise<ExitCode> => {
     if (canAsk(flags) && !(await agreesToSpend(scheduler, slots))) return EXIT.interrupted;
-    const finish = (runId: string, signal: AbortSignal): Promise<void> =>
-      afterTrials(scheduler.store, runId, flags, signal);
-    return (await driveRun(scheduler, flags, finish)).exitCode;
+    return (await driveRun(scheduler, flags, afterTrials(flags))).exitCode;
   };
   if (reproduces(store, run)) {
     const job = await reproduction(store, run, command.opts<Flags>());
@@ -66,12 +64,12 @@ export async function execute(command: Command): Promise<ExitCode> {
   if (run.status !== "finished") store.runs.finish(run.id, "finished");
   // The run may have died after its last trial, with its apps unmeasured and no report written.
   const stop = new AbortController();
-  await untilSignalled(
+  const result = await untilSignalled(
     () => stop.abort(),
-    () => afterTrials(store, run.id, flags, stop.signal),
+    () => afterTrials(flags)(store, run.id, stop.signal),
   );
-  return (await reportRun(store, { runId: run.id, cancelled: stop.signal.aborted, halted: null }, flags))
-    .exitCode;
+  const end = { runId: run.id, cancelled: stop.signal.aborted, halted: null };
+  return (await reportRun(store, end, flags, result)).exitCode;
 }
 
 /** A stored run's job and what is left of it, checked before anyone is asked. The TUI resumes this way too. */

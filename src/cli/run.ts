@@ -87,9 +87,7 @@ export async function execute(command: Command): Promise<ExitCode> {
     scheduler = new Scheduler(longer, store, left);
   }
   if (canAsk(flags) && !(await agreesToSpend(scheduler, left?.slots))) return EXIT.interrupted;
-  const finish = (runId: string, signal: AbortSignal): Promise<void> =>
-    afterTrials(scheduler.store, runId, flags, signal);
-  return (await driveRun(scheduler, flags, finish)).exitCode;
+  return (await driveRun(scheduler, flags, afterTrials(flags))).exitCode;
 }
 
 /** From a parsed command line to a job that has passed every check. The TUI starts its runs this way too. */

@@ -58,6 +58,6 @@ async function prepareResume(command: Command, out: string): Promise<Prepared> {
 function measuring(options: MeasureOptions): Finish {
   return async (store, runId, context) => {
     const { measureAndReport } = await import("../run/after-trials.ts");
-    return (await measureAndReport(store, runId, options, context))?.table;
+    return (await measureAndReport(store, runId, options, context)).measured?.table;
   };
 }

@@ -8,6 +8,7 @@ import { resumedPlan } from "../plan/resumed-plan.ts";
 import { pageLoadText } from "../report/run-report/figures.ts";
 import { rankedGroups } from "../report/run-report/groups.ts";
 import { writeRunReport } from "../report/run-report/run-report.ts";
+import type { ResultFile } from "../results/format.ts";
 import type { Store } from "../store/store.ts";
 import { messageOf } from "../user-error.ts";
 import type { Preparation } from "./job.ts";
@@ -25,6 +26,12 @@ export interface Measured {
   isComplete: boolean;
 }
 
+export interface Aftermath {
+  measured?: Measured;
+  /** What the report was written from. A long run's is large, so its other readers should not load a second. */
+  result?: ResultFile;
+}
+
 /**
  * Measures the apps if the task asks for that, then writes report.md and summary.json. The trials are paid for
  * and stored by now, so a failure is only told. With an aborted signal it only writes the report.
@@ -34,11 +41,11 @@ export async function measureAndReport(
   runId: string,
   options: MeasureOptions,
   context: Preparation,
-): Promise<Measured | null> {
-  if (store.runs.get(runId)?.kind !== "agent") return null;
+): Promise<Aftermath> {
+  if (store.runs.get(runId)?.kind !== "agent") return {};
   const { signal, progress } = context;
   const again = (command: string): string => `agentbench ${command} ${relative(".", store.runFolder(runId))}`;
-  let measured: Measured | null = null;
+  const aftermath: Aftermath = {};
   try {
     const run = await measurableIn(store, runId);
     recordSpendAfterPass(run);
@@ -47,7 +54,7 @@ export async function measureAndReport(
     if (isDue && (options.measure === false || signal.aborted))
       progress(`To measure the apps: ${again("measure")}`);
     // The run has just built its images afresh, if it was asked to.
-    else if (isDue) measured = await measure(run, { ...options, cache: true }, context);
+    else if (isDue) aftermath.measured = await measure(run, { ...options, cache: true }, context);
   } catch (error) {
     const what = signal.aborted
       ? "Measuring was interrupted."
@@ -55,11 +62,12 @@ export async function measureAndReport(
     progress(`${what}\nTo try again: ${again("measure")}`);
   }
   try {
-    progress(`Report: ${writeRunReport(store.result(runId), store.runFolder(runId)).path}`);
+    aftermath.result = store.result(runId);
+    progress(`Report: ${writeRunReport(aftermath.result, store.runFolder(runId)).path}`);
   } catch (error) {
     progress(`warning: ${messageOf(error)}\nTo try again: ${again("report")}`);
   }
-  return measured;
+  return aftermath;
 }
 
 export async function measure(
