@@ -13,7 +13,7 @@ const usesByKind = z.record(z.string(), z.record(z.string(), z.number())).catch(
 /** How each arm used its rails and its shell. Null unless some arm had a CLI, a skill or an MCP server. */
 export function diagnosticsText({ run, trials }: ResultFile): string | null {
   const scored = trials.filter((trial) => isScored(trial.outcome) && trial.details.uses);
-  if (!scored.some((trial) => RAILS.some(({ kind }) => usesIn(trial)[kind]))) return null;
+  if (!scored.some(({ details }) => RAILS.some(({ kind }) => kind in Object(details.uses)))) return null;
   const lines = run.arms.flatMap(({ name }) => {
     const own = scored.filter((trial) => trial.arm === name);
     return own.length === 0 ? [] : [plainLine(name), ...linesOf(own).map((line) => `  ${plainLine(line)}`)];

@@ -1,7 +1,11 @@
 import { plainLine } from "../plain-text.ts";
 
+/** Most cells of a long table, which need no change. */
+const INERT = /^(?! )(?!.*( {2}| $))[a-z\d .,()/–-]{0,200}$/i;
+
 /** Names come from files, so they must not become markup, mentions, links or mathematics. */
 export function markdownText(text: string): string {
+  if (INERT.test(text)) return text;
   return plainLine(text, 2000)
     .replace(/[\\`*_[\]|~$]/g, "\\$&")
     .replace(/[&<>]/g, (mark) => ({ "&": "&amp;", "<": "&lt;", ">": "&gt;" })[mark] ?? mark)
@@ -12,7 +16,6 @@ export function markdownText(text: string): string {
 export function markdownTable(head: string[], rows: string[][], textColumns = 1): string {
   const line = (cells: string[]): string => `| ${cells.join(" | ")} |`;
   const alignments = head.map((_, column) => (column < textColumns ? ":--" : "--:"));
-  return [head.map(markdownText), alignments, ...rows.map((row) => row.map(markdownText))]
-    .map(line)
-    .join("\n");
+  const body = rows.map((row) => line(row.map(markdownText)));
+  return [line(head.map(markdownText)), line(alignments)].concat(body).join("\n");
 }

@@ -110,6 +110,8 @@ function migrate(db: Database.Database): void {
   useWriteAheadLog(db);
   db.exec(NOT_WAITING);
   db.pragma("foreign_keys = ON");
+  // SQLite's own default, in KiB. The library's 16 MB would only hold again what the system has cached.
+  db.pragma("cache_size = -2000");
   if (version() === migrations.length) return;
   db.transaction(() => {
     // Another process may have migrated while this one waited for the lock.

@@ -123,8 +123,10 @@ export class Store implements Disposable {
     if (!run) throw new Error(`No run has the id ${runId}.`);
     const trials = this.trials
       .list(runId)
-      .flatMap(({ id, state, activity, revision, ...trial }): Trial[] =>
-        trial.outcome ? [{ ...trial, outcome: trial.outcome, scripted: run.scripted }] : [],
+      .filter(({ outcome }) => outcome !== null)
+      .map(
+        ({ id, state, activity, revision, ...trial }) =>
+          Object.assign(trial, { scripted: run.scripted }) as Trial,
       );
     return { format: FORMAT, run, trials };
   }

@@ -114,7 +114,9 @@ export class Trials {
 }
 
 function toTrial(row: Row): StoredTrial {
-  return Object.assign(row, ...DOCUMENTS.map((name) => ({ [name]: JSON.parse(row[name]) })));
+  const trial: Record<string, unknown> = row;
+  for (const name of DOCUMENTS) trial[name] = JSON.parse(row[name]);
+  return trial as unknown as StoredTrial;
 }
 
 function finiteOrNull(metrics: Metrics): Metrics {

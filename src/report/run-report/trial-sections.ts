@@ -61,6 +61,8 @@ function versionLines(trial: Trial): string[] {
   const { versions, mcp = {}, steps = [], toolCounts } = trial.details as Details;
   const measurement = measurementsOf(trial).at(-1);
   const tooling = pairs(versions?.rails);
+  const mcpStatus = steps.at(-1)?.session?.mcpStatus;
+  if (!measurement && !tooling && !trial.details.mcp && !mcpStatus) return [];
   const servers = Object.entries(mcp).map(
     ([name, { tools, toolsHash }]) => `${name} (${plural(tools.length, "tool")}, hash ${toolsHash})`,
   );
@@ -69,7 +71,7 @@ function versionLines(trial: Trial): string[] {
     Installed: measurement?.installed && (pairs(measurement.installed) || "no dependencies"),
     Tooling: tooling,
     "MCP servers": servers.join(", "),
-    "As the agent saw them": pairs(steps.at(-1)?.session?.mcpStatus),
+    "As the agent saw them": pairs(mcpStatus),
     "Calls to the tooling":
       toolCounts && (tooling || servers.length > 0) && (pairs(Object.fromEntries(used), " ×") || "none"),
     "Measured with": pairs(measurement?.tools),
