@@ -24,7 +24,7 @@ test("every agentbench command in the manual's shell blocks has flags and values
     const name = words[0].startsWith("-") ? "run" : words.shift();
     expect(Object.keys(COMMANDS), `${page}: ${line}`).toContain(name);
     const command = describe(name, await COMMANDS[name].load());
-    const unquoted = words.map((word) => word.replace(/^["']|["']$/g, "").replace("<hash>", "0".repeat(64)));
+    const unquoted = words.map((word) => word.replace(/^["']|["']$/g, "").replace(/^HASH$/, "0".repeat(64)));
     expect(() => command.parse(unquoted, { from: "user" }), `${page}: ${line}`).not.toThrow();
   }
 });

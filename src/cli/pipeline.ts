@@ -85,6 +85,13 @@ async function compareLastTwo(out: string): Promise<ExitCode> {
       `--compare needs two pipeline runs, and ${out} holds ${held}. Run \`agentbench pipeline\`.`,
     );
   }
+  const [arms, otherArms] = results.map(({ run }) => JSON.stringify(run.arms.map(({ name }) => name).sort()));
+  if (arms !== otherArms && results.some(({ run }) => run.arms.length > 1)) {
+    const picks = results.toReversed().map(({ run }) => `${run.id}#${run.arms[0]?.name}`);
+    throw new UserError(
+      `The last two pipeline runs have different arms. Pick one of each, as in \`agentbench compare ${picks.join(" ")}\`.`,
+    );
+  }
   const inputs = results.toReversed().map((source) => ({ source, label: source.run.id }));
   process.stdout.write(`${await comparisonOf(inputs)}\n`);
   return EXIT.done;

@@ -52,14 +52,14 @@ export async function measureAndReport(
     // One new app means measuring them all: figures from different days are not comparable.
     const isDue = targetsOf(run, options).some(({ trial }) => measurementsOf(trial).length === 0);
     if (isDue && (options.measure === false || signal.aborted))
-      progress(`To measure the apps: ${again("measure")}`);
+      progress(`To measure the apps: ${again("measure")}${methodFlags(options)}`);
     // The run has just built its images afresh, if it was asked to.
     else if (isDue) aftermath.measured = await measure(run, { ...options, cache: true }, context);
   } catch (error) {
     const what = signal.aborted
       ? "Measuring was interrupted."
       : `warning: cannot measure: ${messageOf(error)}`;
-    progress(`${what}\nTo try again: ${again("measure")}`);
+    progress(`${what}\nTo try again: ${again("measure")}${methodFlags(options)}`);
   }
   try {
     aftermath.result = store.result(runId);
@@ -94,6 +94,14 @@ export async function measure(
     table: pageLoadText(rankedGroups(store.result(runId))),
     isComplete: [...results].every(([{ outcome }, { failed }]) => outcome !== "passed" || !failed),
   };
+}
+
+function methodFlags({ lighthouseRuns, throttling, measureFailed }: MeasureOptions): string {
+  return [
+    lighthouseRuns ? ` --lighthouse-runs ${lighthouseRuns}` : "",
+    throttling ? ` --throttling ${throttling}` : "",
+    measureFailed ? " --measure-failed" : "",
+  ].join("");
 }
 
 /** What the options leave open is as the run was last measured. */

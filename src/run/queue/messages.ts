@@ -25,9 +25,8 @@ export const question = z.discriminatedUnion("type", [
   // A piece of the trial's news, which is a text of JSON lines. An empty piece says that the worker is alive.
   z.object({ type: z.literal("news"), ...about, offset: count, text: z.string() }),
 ]);
-export type Question = z.infer<typeof question>;
 
-export const findings = z
+const findings = z
   .object({
     outcome: z.enum(OUTCOMES),
     reason: z.string().nullable(),
