@@ -17,8 +17,11 @@ export function decodeText(bytes: Uint8Array): string {
 /** Reads a file that a user wrote, without its byte order mark. */
 export function readText(path: string, limitMiB = 16): string {
   try {
-    if (statSync(path).size > limitMiB * MIB) throw new Error(`it is over the limit of ${limitMiB} MiB`);
-    return decodeText(readFileSync(path));
+    const stats = statSync(path);
+    if (stats.size > limitMiB * MIB) throw new Error(`it is over the limit of ${limitMiB} MiB`);
+    // Reading straight into a string saves a copy. A mark of UTF-16 is no UTF-8, and a pipe can be read only once.
+    const text = stats.size > MIB ? readFileSync(path, "utf8") : null;
+    return text === null || /^[\ufeff\ufffd]/.test(text) ? decodeText(readFileSync(path)) : text;
   } catch (cause) {
     throw unreadable(path, cause);
   }
