@@ -7,8 +7,9 @@ import { messageOf, UserError } from "../user-error.ts";
 const APPLICATION_ID = 0x6167626e;
 
 // A checkpoint waits for the disk and holds up every stream, so it is left to the writes that wait anyway.
+// Where no trial ends for long, a small one now and then is better than a large one.
 const WAITING = "PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 500";
-const NOT_WAITING = "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 25000";
+const NOT_WAITING = "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 4000";
 
 /** A connection that keeps its prepared statements. */
 export class Connection {
