@@ -61,7 +61,7 @@ export function verifyFigures(
           `${trial.folder}, call ${index + 1}: its tokens are not those of the API's reply`,
         ]);
       }
-      const todayUsd = charges && costOf(charges, call, prices);
+      const todayUsd = charges && prices.callCostUsd(call, charges);
       if (todayUsd === null || call.costUsd === null || Math.abs(todayUsd - call.costUsd) < NOISE_USD)
         continue;
       repriced.calls++;
@@ -109,14 +109,6 @@ function chargesOf(call: StoredCall, body: unknown): Charge[] | null {
     if (BUCKETS.every((name) => usage[name] === call[name])) return charges;
   }
   return null;
-}
-
-function costOf(charges: Charge[], call: StoredCall, prices: Prices): number | null {
-  const at = new Date(call.startedAt);
-  return charges.reduce<number | null>((total, { model = call.model, usage, terms }) => {
-    const costUsd = prices.costUsd({ model, at, terms }, usage);
-    return total === null || costUsd === null ? null : total + costUsd;
-  }, 0);
 }
 
 function* differences(said: unknown, found: unknown, where: string): Generator<string> {

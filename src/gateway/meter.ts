@@ -176,13 +176,7 @@ export class Meter {
   #charge(call: Call, reply: Reply): void {
     const { prices, budgets } = this.#options;
     const charges = reply.charges();
-    const at = new Date(call.startedAt);
-    const costs = charges.map(({ model = call.model, usage, terms }) =>
-      prices.costUsd({ model, at, terms }, usage),
-    );
-    const costUsd = costs.includes(null)
-      ? null
-      : costs.reduce((total: number, cost) => total + (cost ?? 0), 0);
+    const costUsd = prices.callCostUsd(call, charges);
     for (const budget of budgets) budget.spentUsd += (costUsd ?? 0) - (call.costUsd ?? 0);
     Object.assign(call, charges.map(({ usage }) => usage).reduce(addUsage, NO_USAGE), {
       costUsd,

@@ -57,6 +57,15 @@ export class Prices {
     return rates && costAt(rates, usage);
   }
 
+  /** The cost of one model call, at the prices of its start. Null when any of its charges is unpriced. */
+  callCostUsd(call: { model: string; startedAt: string }, charges: Charge[]): number | null {
+    const at = new Date(call.startedAt);
+    return charges.reduce<number | null>((total, { model = call.model, usage, terms }) => {
+      const costUsd = this.costUsd({ model, at, terms }, usage);
+      return total === null || costUsd === null ? null : total + costUsd;
+    }, 0);
+  }
+
   /** The rates of a request whose prompt, cached or not, has this many tokens. */
   rates({ model: named, at, terms }: Purchase, prompt = 0): Rates | null {
     // Claude Code appends a context size, as in `claude-opus-5-5[1m]`.
