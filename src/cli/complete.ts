@@ -94,5 +94,5 @@ function valuesOf({ parseArg }: Option | Argument, name: string, out: string): r
 
 function runIds(out: string): string[] {
   using store = Store.existing(out);
-  return store?.summaries({ limit: LATEST_RUNS }).map(({ id }) => id) ?? [];
+  return store?.runs.list({ limit: LATEST_RUNS }).map(({ id }) => id) ?? [];
 }

@@ -26,14 +26,16 @@ export interface Measurable {
 
 export async function measurableIn(store: Store, runId: string): Promise<Measurable> {
   const bundle = { plan: store.runs.plan(runId) as Plan, trees: await loadTrees(store.runFolder(runId)) };
-  const scored = tasksOf(bundle).flatMap((task) => {
+  const measured = tasksOf(bundle).flatMap((task) => {
     const settings = measureSettingsOf(task);
-    if (!settings) return [];
-    return store.trials
-      .list(runId)
-      .filter((trial) => trial.task === task.name && isScored(trial.outcome))
-      .map((trial) => ({ trial, task, settings }));
+    return settings ? [{ task, settings }] : [];
   });
+  const trials = measured.length > 0 ? store.trials.list(runId) : [];
+  const scored = measured.flatMap(({ task, settings }) =>
+    trials
+      .filter((trial) => trial.task === task.name && isScored(trial.outcome))
+      .map((trial) => ({ trial, task, settings })),
+  );
   return { store, runId, bundle, scored };
 }
 
