@@ -42,8 +42,10 @@ export async function killAndResume({ kills, seed }: { kills: number; seed: numb
     const child = spawn(BINARY, [...args, "--ci"], { cwd: folder, env, stdio: ["ignore", "ignore", "pipe"] });
     pids.push(child.pid ?? 0);
     child.stderr.on("data", (text: Buffer) => {
-      if (killWithinMs !== null && /^Run /m.test(String(text)))
-        setTimeout(() => child.kill("SIGKILL"), random() * killWithinMs);
+      if (killWithinMs === null) return;
+      if (/^Run /m.test(String(text))) setTimeout(() => child.kill("SIGKILL"), random() * killWithinMs);
+      // A machine that has sped up since would otherwise finish the run before the last kill.
+      if (/^\[\d+\/\d+\] /m.test(String(text))) child.kill("SIGKILL");
     });
     const [code, signal] = await once(child, "close");
     if (signal) killed++;
