@@ -9,6 +9,7 @@ import type { StoredTrial } from "../store/trials.ts";
 import { suggest } from "../suggest.ts";
 import { UserError } from "../user-error.ts";
 import { type CommonFlags, commaList, EXIT, type ExitCode } from "./command.ts";
+import { print } from "./output.ts";
 import { assertOpenToChange } from "./stored-run.ts";
 
 interface Flags extends CommonFlags {
@@ -54,8 +55,8 @@ export async function execute(command: Command): Promise<ExitCode> {
       : [[String(index + 1), own.folder, ...items.map(({ id }) => statuses.get(id) ?? "–")]];
   });
   const head = ["#", "Trial", ...items.map(({ id }) => id)];
-  console.log(`${items.map(({ id, check }) => `${id}: ${plainLine(check, 2000)}`).join("\n")}\n`);
-  console.log(table(head, rows, [...head.keys()].slice(1)));
+  print(`${items.map(({ id, check }) => `${id}: ${plainLine(check, 2000)}`).join("\n")}\n`);
+  print(table(head, rows, [...head.keys()].slice(1)));
   return EXIT.done;
 }
 

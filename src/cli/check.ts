@@ -15,7 +15,8 @@ import { flawIn, type Proof, proofsOf } from "../run/proofs.ts";
 import { Scheduler } from "../run/scheduler.ts";
 import { Store } from "../store/store.ts";
 import { type CommonFlags, commaList, EXIT, type ExitCode } from "./command.ts";
-import { note, untilSignalled } from "./drive-run.ts";
+import { untilSignalled } from "./drive-run.ts";
+import { note, print } from "./output.ts";
 import { concurrencyCount } from "./run-flags.ts";
 import { declareSandboxFlags } from "./sandbox-flags.ts";
 
@@ -61,7 +62,7 @@ export async function execute(command: Command): Promise<ExitCode> {
         const trial = trials.find(({ arm }) => arm === proof.arm);
         const flaw = trial ? flawIn(proof, trial) : "it did not run";
         const what = `${proof.task}: ${proof.label} ${flaw ? "must " : ""}${proof.mustPass ? "pass" : "fail"}${flaw ? "" : proof.mustPass ? "es" : "s"}`;
-        console.log(flaw ? `FAIL  ${plainLine(`${what}; ${flaw}`, 600)}` : `ok    ${plainLine(what)}`);
+        print(flaw ? `FAIL  ${plainLine(`${what}; ${flaw}`, 600)}` : `ok    ${plainLine(what)}`);
         if (flaw && trial) note(`  see ${join(store.runFolder(runId), trial.folder)}`);
         if (flaw) flawed++;
         else proven++;
@@ -70,7 +71,7 @@ export async function execute(command: Command): Promise<ExitCode> {
   } finally {
     if (flawed === 0) rmSync(folder, { recursive: true, force: true });
   }
-  console.log(`${proven} held, ${flawed} did not.`);
+  print(`${proven} held, ${flawed} did not.`);
   return flawed > 0 ? EXIT.gateFailed : EXIT.done;
 }
 

@@ -4,6 +4,7 @@ import { readWorkspace } from "../grade/classify/read-workspace.ts";
 import { loadRules, USER_RULES } from "../grade/classify/rules.ts";
 import { plainLine } from "../plain-text.ts";
 import { EXIT, type ExitCode } from "./command.ts";
+import { note, print } from "./output.ts";
 
 export const examples = ["classify my-app", "classify my-app --json"];
 
@@ -18,10 +19,10 @@ export async function execute(command: Command): Promise<ExitCode> {
   const flags = command.opts<{ json?: boolean; rules: string }>();
   const rules = loadRules(flags.rules);
   const files = readWorkspace(command.processedArgs[0], (path) => {
-    process.stderr.write(`warning: ${plainLine(path)} is over 1 MiB and was not read\n`);
+    note(`warning: ${plainLine(path)} is over 1 MiB and was not read`);
   });
   const result = classify(files, rules);
   const lines = [plainLine(result.framework), ...result.evidence.map((line) => `  ${plainLine(line, 400)}`)];
-  process.stdout.write(`${flags.json ? JSON.stringify(result, null, 2) : lines.join("\n")}\n`);
+  print(flags.json ? JSON.stringify(result, null, 2) : lines.join("\n"));
   return EXIT.done;
 }

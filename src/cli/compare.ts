@@ -1,6 +1,5 @@
 import { appendFileSync } from "node:fs";
 import { type Command, Option } from "commander";
-import { plainText } from "../plain-text.ts";
 import { type CompareOptions, compare } from "../report/compare/compare.ts";
 import { judgeGate, parseGate } from "../report/compare/gate.ts";
 import { comparisonJson } from "../report/compare/json.ts";
@@ -10,6 +9,7 @@ import { markdownText } from "../report/markdown.ts";
 import { messageOf } from "../user-error.ts";
 import { type CommonFlags, commaList, EXIT, type ExitCode } from "./command.ts";
 import { loadInputs } from "./compare-inputs.ts";
+import { note, print } from "./output.ts";
 
 interface Flags extends CommonFlags, CompareOptions {
   json?: boolean;
@@ -54,10 +54,10 @@ export async function execute(command: Command): Promise<ExitCode> {
     : flags.markdown
       ? markdown()
       : comparisonText(comparison, { width, all: flags.all });
-  process.stdout.write(`${output}\n`);
+  print(output);
   // JSON is for a program, and its user must see the warnings too.
   const remarks = [...(flags.json ? comparison.warnings : []), ...gates.map(({ text }) => text)];
-  for (const remark of remarks) process.stderr.write(`${plainText(remark)}\n`);
+  for (const remark of remarks) note(remark);
   if (flags.ci && process.env.GITHUB_STEP_SUMMARY) appendSummary(process.env.GITHUB_STEP_SUMMARY, markdown());
 
   if (gates.some(({ status }) => status === "failed")) return EXIT.gateFailed;
@@ -69,6 +69,6 @@ function appendSummary(path: string, markdown: string): void {
   try {
     appendFileSync(path, `${markdown}\n\n`);
   } catch (error) {
-    process.stderr.write(`warning: cannot write GITHUB_STEP_SUMMARY: ${plainText(messageOf(error))}\n`);
+    note(`warning: cannot write GITHUB_STEP_SUMMARY: ${messageOf(error)}`);
   }
 }

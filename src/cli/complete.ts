@@ -7,6 +7,7 @@ import { catalog } from "../plan/catalog.ts";
 import { listTasks } from "../plan/task.ts";
 import { Store } from "../store/store.ts";
 import { commaList, EXIT, type ExitCode } from "./command.ts";
+import { write } from "./output.ts";
 
 interface Answer {
   word: string;
@@ -51,7 +52,7 @@ export async function execute(
   const lines = answers(command.args.slice(0, -1), current, await allCommands())
     .filter(({ word }) => word.startsWith(current) && NEEDS_NO_QUOTING.test(word))
     .map(({ word, description }) => (description ? `${word}\t${description}\n` : `${word}\n`));
-  process.stdout.write([...new Set(lines)].join(""));
+  write([...new Set(lines)].join(""));
   return EXIT.done;
 }
 

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { EXIT, type ExitCode, oneOf } from "./command.ts";
+import { write } from "./output.ts";
 
 // Each script asks the hidden command `complete`, so it knows a project's own tasks and never goes stale.
 // With no answer, the shell completes a file's name.
@@ -54,6 +55,6 @@ export function declare(command: Command): void {
 }
 
 export async function execute(command: Command): Promise<ExitCode> {
-  process.stdout.write(SCRIPTS[command.args[0] as keyof typeof SCRIPTS]);
+  write(SCRIPTS[command.args[0] as keyof typeof SCRIPTS]);
   return EXIT.done;
 }

@@ -1,24 +1,18 @@
 import { Command, CommanderError } from "commander";
-import { plainText } from "../plain-text.ts";
 import { suggest } from "../suggest.ts";
-import { codeOf, UserError } from "../user-error.ts";
+import { messageOf, UserError } from "../user-error.ts";
 import { VERSION } from "../version.ts";
 import { type CommandModule, EXIT, type ExitCode } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
+import { finishProgress, finishResults, note, write } from "./output.ts";
 
 /** Runs a command line, then ends the process with its exit code. */
 export async function dispatch(args: string[]): Promise<never> {
-  // A reader that stops early, such as `head`, or a closed terminal must not end a paid run.
-  for (const stream of [process.stdout, process.stderr]) {
-    stream.on("error", (error) => {
-      if (codeOf(error) !== "EPIPE" && codeOf(error) !== "EIO") throw error;
-    });
-  }
   const code = await execute(args).catch(exitCodeFor);
-  await Promise.all(
-    [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write("", flushed))),
-  );
-  process.exit(code);
+  const lost = await finishResults();
+  if (lost) note(`error: Cannot write the output: ${messageOf(lost)}.`);
+  await finishProgress();
+  process.exit(lost && code === EXIT.done ? EXIT.refused : code);
 }
 
 async function execute([first, ...rest]: string[]): Promise<ExitCode> {
@@ -28,7 +22,7 @@ async function execute([first, ...rest]: string[]): Promise<ExitCode> {
   if (isBare && process.stdin.isTTY && process.stdout.isTTY)
     return execute(["tui", ...(first ? [first] : []), ...rest]);
   if (isBare || ["help", "--help", "-h"].includes(first)) {
-    process.stdout.write(overview());
+    write(overview());
     return EXIT.done;
   }
   if (first.startsWith("-")) return execute(["run", first, ...rest]);
@@ -50,7 +44,7 @@ async function allCommands(): Promise<Map<string, Command>> {
 export function describe(name: string, module: CommandModule): Command {
   const command = new Command(`agentbench ${name}`)
     .description(COMMANDS[name]?.summary ?? "")
-    .configureOutput({ outputError: (text, write) => write(plainText(text)) })
+    .configureOutput({ writeOut: write, outputError: (text) => note(text.trimEnd()) })
     .exitOverride();
   module.declare(command);
   return command
@@ -83,6 +77,6 @@ function overview(): string {
 function exitCodeFor(error: unknown): ExitCode {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.refused;
   if (!(error instanceof UserError)) throw error;
-  process.stderr.write(`error: ${plainText(error.message)}\n`);
+  note(`error: ${error.message}`);
   return EXIT.refused;
 }

@@ -3,6 +3,7 @@ import { plainText } from "../plain-text.ts";
 import type { SandboxFlags } from "../plan/from-flags.ts";
 import { examine } from "../run/readiness.ts";
 import { type CommonFlags, EXIT, type ExitCode } from "./command.ts";
+import { print } from "./output.ts";
 import { declareSandboxFlags } from "./sandbox-flags.ts";
 
 export const examples = ["doctor", "doctor --json"];
@@ -20,6 +21,6 @@ export async function execute(command: Command): Promise<ExitCode> {
     ({ name, ok, detail, advice }) =>
       `${ok ? "ok     " : "missing"}  ${name.padEnd(14)}${detail}${advice ? `\n${" ".repeat(23)}${advice}` : ""}`,
   );
-  console.log(json ? JSON.stringify(findings, null, 2) : plainText(lines.join("\n")));
+  print(json ? JSON.stringify(findings, null, 2) : plainText(lines.join("\n")));
   return EXIT.done;
 }

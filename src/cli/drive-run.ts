@@ -1,6 +1,6 @@
 import { accessSync, constants, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
-import { plainLine, plainText } from "../plain-text.ts";
+import { plainLine } from "../plain-text.ts";
 import type { Input } from "../report/compare/sides.ts";
 import { runTable, trialLine } from "../report/run-table.ts";
 import { isScored, type ResultFile } from "../results/format.ts";
@@ -10,6 +10,7 @@ import type { Store } from "../store/store.ts";
 import { messageOf, UserError } from "../user-error.ts";
 import { canAsk } from "./ask.ts";
 import { type CommonFlags, EXIT, type ExitCode } from "./command.ts";
+import { note, print } from "./output.ts";
 
 export interface DriveFlags extends CommonFlags {
   report?: string;
@@ -56,10 +57,9 @@ export async function reportRun(
   try {
     if (flags.report !== undefined) writeReport(flags.report, result);
   } finally {
-    process.stdout.write(`${runTable(result)}\n`);
+    print(runTable(result));
   }
-  if (new Set(scored.map(({ arm }) => arm)).size > 1)
-    process.stdout.write(`\n${await comparisonOf([{ source: result }])}\n`);
+  if (new Set(scored.map(({ arm }) => arm)).size > 1) print(`\n${await comparisonOf([{ source: result }])}`);
   if (end.halted) note(`The run stopped early: ${end.halted}.`);
   const unscored = plannedTrials(run) - scored.length;
   if (unscored > 0) {
@@ -121,10 +121,6 @@ function showPlainProgress(scheduler: Scheduler, { quiet }: DriveFlags): void {
   scheduler.on("activity", ({ task, arm, iteration }, text) =>
     note(`  ${plainLine(`${task} ${arm} #${iteration}: ${text}`, 120)}`),
   );
-}
-
-export function note(line: string): void {
-  process.stderr.write(`${plainText(line)}\n`);
 }
 
 /** A report that cannot be written should be found out before the run is paid for. */

@@ -7,6 +7,7 @@ import { locateTrial } from "../store/locate-trial.ts";
 import { UserError } from "../user-error.ts";
 import { type CommonFlags, EXIT, type ExitCode, oneOf } from "./command.ts";
 import { splitPicks } from "./compare-inputs.ts";
+import { print } from "./output.ts";
 
 interface Flags extends CommonFlags {
   json?: boolean;
@@ -57,6 +58,6 @@ export async function execute(command: Command): Promise<ExitCode> {
   const output = flags.json
     ? JSON.stringify(explanation, null, 2)
     : explanationText(explanation, { width, all: flags.all });
-  process.stdout.write(`${output}\n`);
+  print(output);
   return EXIT.done;
 }

@@ -5,6 +5,7 @@ import { toJunit } from "../results/export/junit.ts";
 import { Store } from "../store/store.ts";
 import { UserError } from "../user-error.ts";
 import { type CommonFlags, EXIT, type ExitCode } from "./command.ts";
+import { print, write } from "./output.ts";
 
 interface Flags extends CommonFlags {
   csv?: boolean;
@@ -44,14 +45,11 @@ export async function execute(command: Command): Promise<ExitCode> {
   if (atif !== undefined) {
     const paths = (await import("../evidence/atif-files.ts")).writeAtif(store, run, atif);
     if (paths.length === 0) throw new UserError(`Run ${run.id} made no model call, so it has no trajectory.`);
-    console.log(plainText(paths.join("\n")));
+    print(plainText(paths.join("\n")));
     return EXIT.done;
   }
   const result = store.result(run.id);
-  if (summary) process.stdout.write((await import("../report/summary-csv.ts")).summaryCsv(result));
-  else
-    process.stdout.write(
-      csv ? toCsv(result) : junit ? toJunit(result) : `${JSON.stringify(result, null, 2)}\n`,
-    );
+  if (summary) write((await import("../report/summary-csv.ts")).summaryCsv(result));
+  else write(csv ? toCsv(result) : junit ? toJunit(result) : `${JSON.stringify(result, null, 2)}\n`);
   return EXIT.done;
 }

@@ -9,6 +9,7 @@ import { isFrozen, MANIFEST } from "../store/frozen.ts";
 import { Store } from "../store/store.ts";
 import { codeOf, messageOf, UserError } from "../user-error.ts";
 import { type CommonFlags, EXIT, type ExitCode } from "./command.ts";
+import { note, print } from "./output.ts";
 import { assertOpenToChange } from "./stored-run.ts";
 
 export const examples = ["freeze", "freeze runs/20260301-091500-a1b2"];
@@ -26,9 +27,9 @@ export async function execute(command: Command): Promise<ExitCode> {
   const result = store.result(run.id);
   try {
     const { files, sha256 } = freezeRun(store, run.id, summaryCsv(result));
-    for (const warning of looseEnds(result)) console.error(`warning: ${warning}`);
-    console.log(plainText(`Froze ${folder}: ${files} files.`));
-    console.log(
+    for (const warning of looseEnds(result)) note(`warning: ${warning}`);
+    print(plainText(`Froze ${folder}: ${files} files.`));
+    print(
       `SHA-256 of ${MANIFEST}: ${sha256}\nPublish it with your figures, so that others can give it to \`verify --sha256\`.`,
     );
   } catch (cause) {

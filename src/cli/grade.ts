@@ -8,8 +8,9 @@ import { regrade, withCorrectedTasks } from "../run/regrade.ts";
 import { storedBundle } from "../run/stored-bundle.ts";
 import { Store } from "../store/store.ts";
 import { type CommonFlags, commaList, EXIT, type ExitCode } from "./command.ts";
-import { note, untilSignalled } from "./drive-run.ts";
+import { untilSignalled } from "./drive-run.ts";
 import { afterTrials } from "./measure-flags.ts";
+import { note, print } from "./output.ts";
 import { declareSandboxFlags, flagsForStoredRun } from "./sandbox-flags.ts";
 import { assertOpenToChange } from "./stored-run.ts";
 
@@ -56,6 +57,6 @@ export async function execute(command: Command): Promise<ExitCode> {
   await untilSignalled(() => stop.abort(), gradeAll).catch((error) =>
     stop.signal.aborted ? null : Promise.reject(error),
   );
-  process.stdout.write(`${runTable(store.result(run.id))}\n`);
+  print(runTable(store.result(run.id)));
   return stop.signal.aborted ? EXIT.interrupted : left > 0 ? EXIT.unscored : EXIT.done;
 }

@@ -8,6 +8,7 @@ import { assetPath } from "../self.ts";
 import { messageOf, UserError } from "../user-error.ts";
 import { askText, canAsk } from "./ask.ts";
 import { type CommonFlags, EXIT, type ExitCode } from "./command.ts";
+import { print } from "./output.ts";
 
 const DEFAULT_FOLDER = "my-task";
 
@@ -45,6 +46,6 @@ export async function execute(command: Command): Promise<ExitCode> {
     `  agentbench check ${quote(folder)}`,
     `  agentbench run ${quote(folder)} --dry-run`,
   ];
-  console.log(plainText(lines.join("\n")));
+  print(plainText(lines.join("\n")));
   return EXIT.done;
 }

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { runsTable } from "../report/stored-text.ts";
 import { Store } from "../store/store.ts";
 import { type CommonFlags, EXIT, type ExitCode, wholeNumber } from "./command.ts";
+import { print } from "./output.ts";
 
 interface Flags extends CommonFlags {
   json?: boolean;
@@ -23,11 +24,11 @@ export async function execute(command: Command): Promise<ExitCode> {
   using store = Store.existing(out);
   const runs = store?.summaries({ limit, search }) ?? [];
   if (json) {
-    process.stdout.write(`${JSON.stringify(runs, null, 2)}\n`);
+    print(JSON.stringify(runs, null, 2));
     return EXIT.done;
   }
   const { catalogText } = await import("../report/catalog-text.ts");
   const stored = runs.length > 0 ? runsTable(runs) : `No runs${search ? " match" : ` in ${out} yet`}.`;
-  process.stdout.write(`${search ? "" : `${catalogText()}\n\n`}${stored}\n`);
+  print(`${search ? "" : `${catalogText()}\n\n`}${stored}`);
   return EXIT.done;
 }

@@ -3,8 +3,9 @@ import { type Command, Option } from "commander";
 import type { Bundle } from "../plan/plan.ts";
 import { assertMeasurable } from "../run/measurable.ts";
 import type { ExitCode } from "./command.ts";
-import { type Finish, note } from "./drive-run.ts";
+import type { Finish } from "./drive-run.ts";
 import { declareMethodFlags, type MeasureFlags } from "./method-flags.ts";
+import { note, print } from "./output.ts";
 
 export type { MeasureFlags };
 
@@ -44,7 +45,7 @@ export function afterTrials(flags: MeasureFlags): Finish {
   return async (store, runId, signal) => {
     const { measureAndReport } = await import("../run/after-trials.ts");
     const { measured, result } = await measureAndReport(store, runId, flags, { signal, progress: note });
-    if (measured) process.stdout.write(`${measured.table}\n\n`);
+    if (measured) print(`${measured.table}\n`);
     return result;
   };
 }

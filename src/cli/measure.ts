@@ -6,8 +6,9 @@ import { BuildError } from "../sandbox/sandbox.ts";
 import { Store } from "../store/store.ts";
 import { UserError } from "../user-error.ts";
 import { EXIT, type ExitCode } from "./command.ts";
-import { note, untilSignalled } from "./drive-run.ts";
+import { untilSignalled } from "./drive-run.ts";
 import { declareMethodFlags, type MeasureFlags } from "./method-flags.ts";
+import { note, print } from "./output.ts";
 import { declareSandboxFlags } from "./sandbox-flags.ts";
 import { assertOpenToChange } from "./stored-run.ts";
 
@@ -38,7 +39,7 @@ export async function measureOnly(name: string | undefined, flags: MeasureFlags)
     () => measure(measurable, flags, { signal: stop.signal, progress: note }),
   ).then(
     ({ table, isComplete }) => {
-      process.stdout.write(`${table}\n`);
+      print(table);
       return isComplete ? EXIT.done : EXIT.unscored;
     },
     (cause) => {

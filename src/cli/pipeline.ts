@@ -10,7 +10,8 @@ import { Scheduler } from "../run/scheduler.ts";
 import { Store } from "../store/store.ts";
 import { UserError } from "../user-error.ts";
 import { commaList, EXIT, type ExitCode, repeated, wholeNumber } from "./command.ts";
-import { comparisonOf, type DriveFlags, driveRun, note } from "./drive-run.ts";
+import { comparisonOf, type DriveFlags, driveRun } from "./drive-run.ts";
+import { note, print } from "./output.ts";
 
 interface Flags extends PipelineOptions, DriveFlags {
   list?: boolean;
@@ -93,7 +94,7 @@ async function compareLastTwo(out: string): Promise<ExitCode> {
     );
   }
   const inputs = results.toReversed().map((source) => ({ source, label: source.run.id }));
-  process.stdout.write(`${await comparisonOf(inputs)}\n`);
+  print(await comparisonOf(inputs));
   return EXIT.done;
 }
 
@@ -103,7 +104,7 @@ function list(scenarioFile: string | undefined): ExitCode {
     listed.default ? "yes" : "",
     listed.description,
   ]);
-  process.stdout.write(`${table(["Scenario", "Default", "What it measures"], rows, [0, 1, 2])}\n`);
+  print(table(["Scenario", "Default", "What it measures"], rows, [0, 1, 2]));
   return EXIT.done;
 }
 

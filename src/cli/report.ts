@@ -4,6 +4,7 @@ import { assertNotFrozen } from "../store/frozen.ts";
 import { Store } from "../store/store.ts";
 import { UserError } from "../user-error.ts";
 import { type CommonFlags, EXIT, type ExitCode } from "./command.ts";
+import { note, write } from "./output.ts";
 
 export const examples = ["report", "report runs/20260301-091500-a1b2"];
 
@@ -24,7 +25,7 @@ export function reportOnly(name: string | undefined, { out }: CommonFlags): Exit
     );
   assertNotFrozen(store.runFolder(run.id));
   const { path, text } = writeRunReport(store.result(run.id), store.runFolder(run.id));
-  process.stdout.write(text);
-  process.stderr.write(`Wrote ${path}, and summary.json beside it.\n`);
+  write(text);
+  note(`Wrote ${path}, and summary.json beside it.`);
   return EXIT.done;
 }

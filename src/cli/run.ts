@@ -15,7 +15,7 @@ import { storedBundle } from "../run/stored-bundle.ts";
 import { Store } from "../store/store.ts";
 import { agreesToSpend, askWhatToRun, canAsk } from "./ask.ts";
 import { EXIT, type ExitCode } from "./command.ts";
-import { assertWritable, type DriveFlags, driveRun, note } from "./drive-run.ts";
+import { assertWritable, type DriveFlags, driveRun } from "./drive-run.ts";
 import {
   afterTrials,
   checkMeasurable,
@@ -23,6 +23,7 @@ import {
   type MeasureFlags,
   runInstead,
 } from "./measure-flags.ts";
+import { note, print } from "./output.ts";
 import { reproduces } from "./reproduce.ts";
 import { declareRunFlags } from "./run-flags.ts";
 import { assertOpenToChange } from "./stored-run.ts";
@@ -57,7 +58,7 @@ export function declare(command: Command): void {
 export async function execute(command: Command): Promise<ExitCode> {
   const flags = command.opts<Flags>();
   if (flags.list) {
-    console.log(catalogText());
+    print(catalogText());
     return EXIT.done;
   }
   const instead = runInstead(flags);

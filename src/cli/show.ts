@@ -4,6 +4,7 @@ import { runTable } from "../report/run-table.ts";
 import { runHeader, trialList, trialText } from "../report/stored-text.ts";
 import { locateTrial } from "../store/locate-trial.ts";
 import { type CommonFlags, EXIT, type ExitCode } from "./command.ts";
+import { print } from "./output.ts";
 
 export const examples = [
   "show",
@@ -22,17 +23,16 @@ export async function execute(command: Command): Promise<ExitCode> {
   const { out, json } = command.opts<CommonFlags & { json?: boolean }>();
   using found = locateTrial(command.args[0], command.args[1], out);
   const { store, run, trial } = found;
-  const print = (data: unknown, text: () => string): void => {
-    process.stdout.write(`${json ? JSON.stringify(data, null, 2) : text()}\n`);
-  };
+  const show = (data: unknown, text: () => string): void =>
+    print(json ? JSON.stringify(data, null, 2) : text());
   if (trial) {
     const calls = store.calls.list(trial.id);
-    print({ ...trial, scripted: run.scripted, calls }, () =>
+    show({ ...trial, scripted: run.scripted, calls }, () =>
       trialText(run, trial, calls, join(store.runFolder(run.id), trial.folder)),
     );
   } else {
     const result = store.result(run.id);
-    print(result, () =>
+    show(result, () =>
       [runHeader(run), trialList(run, store.trials.list(run.id)), runTable(result)].join("\n\n"),
     );
   }

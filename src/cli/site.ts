@@ -10,6 +10,7 @@ import { isFrozen } from "../store/frozen.ts";
 import { UserError } from "../user-error.ts";
 import { type CommonFlags, EXIT, type ExitCode } from "./command.ts";
 import { isRun, splitPicks } from "./compare-inputs.ts";
+import { print } from "./output.ts";
 
 interface Flags extends CommonFlags {
   to: string;
@@ -40,7 +41,7 @@ export async function execute(command: Command): Promise<ExitCode> {
     inputs.push(await (!path || isRun(path) ? loadRun(path, picks, flags.out) : loadFile(path, picks)));
   }
   writeSite(buildSite(inputs, flags.title?.trim() || undefined), flags.to);
-  process.stdout.write(`${plainLine(join(flags.to, "index.html"), 1000)}\n`);
+  print(plainLine(join(flags.to, "index.html"), 1000));
   return EXIT.done;
 }
 

@@ -4,6 +4,7 @@ import { table } from "../report/table.ts";
 import { formatCount, formatUsd } from "../report/units.ts";
 import { type LogTotals, type Totals, totalLogs } from "../usage/logs/total.ts";
 import { EXIT, type ExitCode } from "./command.ts";
+import { print } from "./output.ts";
 
 export const examples = [
   "tokens ~/.claude/projects",
@@ -21,7 +22,7 @@ export function declare(command: Command): void {
 export async function execute(command: Command): Promise<ExitCode> {
   const { json, model } = command.opts<{ json?: boolean; model?: string }>();
   const totals = totalLogs(command.args, { model });
-  process.stdout.write(`${json ? JSON.stringify(totals, null, 2) : describe(totals)}\n`);
+  print(json ? JSON.stringify(totals, null, 2) : describe(totals));
   return EXIT.done;
 }
 

@@ -1,6 +1,8 @@
+import { inspect } from "node:util";
 import type { Command } from "commander";
 import { UserError } from "../user-error.ts";
 import { type CommonFlags, EXIT, type ExitCode } from "./command.ts";
+import { note } from "./output.ts";
 
 export const examples = ["", "--out other-runs"];
 
@@ -21,12 +23,12 @@ export async function execute(command: Command): Promise<ExitCode> {
     // A fault in a screen must not end a run that has been paid for.
     await closed.catch((error) =>
       session.going
-        ? console.error(error, "\nThe screen failed, but the run goes on.")
+        ? note(`${inspect(error)}\nThe screen failed, but the run goes on.`)
         : Promise.reject(error),
     );
     const { execution } = session;
     if (!execution) return session.wasInterrupted ? EXIT.interrupted : EXIT.done;
-    const { note, reportRun } = await import("./drive-run.ts");
+    const { reportRun } = await import("./drive-run.ts");
     await execution.settled;
     for (const remark of execution.remarks) note(remark);
     const { exitCode } = await reportRun(execution.scheduler.store, await execution.end, flags);

@@ -11,6 +11,7 @@ import { FROZEN_DATABASE, isFrozen, MANIFEST } from "../store/frozen.ts";
 import { Store } from "../store/store.ts";
 import { messageOf, UserError } from "../user-error.ts";
 import { type CommonFlags, EXIT, type ExitCode } from "./command.ts";
+import { note, print } from "./output.ts";
 
 interface Flags extends CommonFlags {
   sha256?: string;
@@ -40,21 +41,21 @@ export async function execute(command: Command): Promise<ExitCode> {
   const counts = { files, trials: figures?.recomputed.trials.length ?? null, calls: figures?.calls ?? null };
   const repriced = figures?.repriced ?? null;
   if (repriced && repriced.calls > 0) {
-    console.error(
+    note(
       `warning: ${repriced.calls} of ${counts.calls} calls are stored at ${formatUsd(repriced.storedUsd)}, but this agentbench prices them at ${formatUsd(repriced.todayUsd)}. Either a list price has been corrected since, or the stored costs are wrong.`,
     );
   }
-  if (flags.json) console.log(JSON.stringify({ verified, sha256, ...counts, repriced, problems }, null, 2));
+  if (flags.json) print(JSON.stringify({ verified, sha256, ...counts, repriced, problems }, null, 2));
   else if (verified && figures) {
-    console.log(`${runTable(figures.recomputed)}\n`);
-    console.log(
+    print(`${runTable(figures.recomputed)}\n`);
+    print(
       `Verified: ${files} files are unchanged, and the figures follow from ${figures.calls} stored calls.`,
     );
-    console.log(`SHA-256 of ${MANIFEST}: ${sha256}`);
+    print(`SHA-256 of ${MANIFEST}: ${sha256}`);
   } else {
     for (const { kind, path, detail } of problems)
-      console.log(`${kind.padEnd(8)} ${plainLine(detail ? `${path}: ${detail}` : path, 5000)}`);
-    console.log(
+      print(`${kind.padEnd(8)} ${plainLine(detail ? `${path}: ${detail}` : path, 5000)}`);
+    print(
       `Not verified: this is not the run as it was frozen.${figures ? "" : " Its figures could not be worked out again."}`,
     );
   }

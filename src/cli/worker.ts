@@ -7,7 +7,8 @@ import { describeMachine } from "../run/scheduler.ts";
 import { noEngine, sweepLeftovers } from "../sandbox/open.ts";
 import { UserError } from "../user-error.ts";
 import { type CommonFlags, EXIT, type ExitCode } from "./command.ts";
-import { note, untilSignalled } from "./drive-run.ts";
+import { untilSignalled } from "./drive-run.ts";
+import { note } from "./output.ts";
 import { concurrencyCount } from "./run-flags.ts";
 import { declareSandboxFlags } from "./sandbox-flags.ts";
 
