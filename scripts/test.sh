@@ -23,6 +23,10 @@ count() { sed $'s/\e\\[[0-9;]*m//g' "$log" | awk -v word="$1" 'NF == 2 && $2 == 
 ((passed += $(count pass), failed += $(count fail)))
 # A file that cannot be loaded fails the run without failing a test.
 if ((status != 0 && failed == 0)); then failed=1; fi
+# A long log may be kept only in part, so it ends with the cause of each failure.
+if ((status != 0)); then
+  sed '/^[0-9]* tests failed:/,$d' "$log" | grep -a -B 30 '^(fail)' | grep -av '^(pass)' | cut -c 1-400
+fi
 
 echo "$passed passed, $failed failed"
 ((failed == 0))
