@@ -12,7 +12,7 @@ import type { StoredTrial } from "../store/trials.ts";
 import { messageOf } from "../user-error.ts";
 import { VERSION } from "../version.ts";
 import type { Job, Performer, RoundAdvice, TrialEnd } from "./job.ts";
-import { plannedTrials, slotsOf } from "./slots.ts";
+import { plannedTrials, slotKey, slotsOf } from "./slots.ts";
 import { awaitsGrade } from "./trial/outcome.ts";
 
 /** Signals for live views. The figures themselves are in the store, where another process can read them too. */
@@ -43,6 +43,8 @@ export class Scheduler extends EventEmitter<Events> {
   readonly job: Job;
   readonly store: Store;
   readonly #resumption: Resumption | undefined;
+  /** The resumption's slots that have not been started, by `slotKey`. */
+  readonly #waiting: Set<string>;
   readonly #cancel = new AbortController();
   readonly #running = new Map<number, AbortController>();
   #halted: string | null = null;
@@ -53,6 +55,7 @@ export class Scheduler extends EventEmitter<Events> {
     this.job = job;
     this.store = store;
     this.#resumption = resumption;
+    this.#waiting = new Set(resumption?.slots.map(slotKey));
   }
 
   async run(): Promise<RunEnd> {
@@ -85,6 +88,11 @@ export class Scheduler extends EventEmitter<Events> {
   /** How many trials this execution is to attempt. */
   get planned(): number {
     return (this.#resumption?.slots.length ?? plannedTrials(this.job.settings)) + this.#repeats;
+  }
+
+  /** Whether a stored attempt at the slot is still to be replaced, or finished, by this execution. */
+  willRedo(slot: Slot): boolean {
+    return this.#waiting.has(slotKey(slot));
   }
 
   cancel(): void {
@@ -154,6 +162,7 @@ export class Scheduler extends EventEmitter<Events> {
     const { store } = this;
     const { id, folder } =
       reopen === undefined ? store.trials.start(runId, slot) : store.trials.reopen(reopen);
+    this.#waiting.delete(slotKey(slot));
     const controller = new AbortController();
     this.#running.set(id, controller);
     let end: TrialEnd;

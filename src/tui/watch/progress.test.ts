@@ -21,7 +21,8 @@ const trial = (iteration, outcome, metrics) => ({
   metrics,
   ...times,
 });
-const line = (...trials) => progressLine(run, progressOf(trials), 100).map(textOf).join("");
+const lineOf = (progress) => progressLine(run, progress, 100).map(textOf).join("");
+const line = (...trials) => lineOf(progressOf(trials, () => false));
 
 test("a slot counts once, but every attempt and repair is spent", () => {
   const shown = line(
@@ -42,4 +43,11 @@ test("a trial that was graded days later, or an instant error, does not throw of
   const late = { ...trial(3, "passed", {}), finishedAt: "2026-01-04T00:00:00Z" };
   const refused = { ...trial(4, "error", {}), finishedAt: times.startedAt };
   expect(line(trial(1, "passed", {}), trial(2, "passed", {}), late, refused)).toContain("~1:00 left");
+});
+
+test("what a resumed run will redo is waiting, and still spent", () => {
+  const trials = [trial(1, "passed", {}), trial(2, "error", { costUsd: 1 }), trial(3, "cancelled", {})];
+  expect(line(...trials)).toContain("2/6 done · ~1:30 left · 1 in error · 1 cancelled");
+  const resumed = progressOf(trials, ({ iteration }) => iteration > 1);
+  expect(lineOf(resumed)).toMatch(/1\/6 done · ~2:30 left +spent \$1.00/);
 });

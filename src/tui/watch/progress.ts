@@ -1,6 +1,6 @@
 import { spendText } from "../../report/spend-text.ts";
 import { formatUsd } from "../../report/units.ts";
-import { isScored, type RunInfo } from "../../results/format.ts";
+import { isScored, type RunInfo, type Slot } from "../../results/format.ts";
 import { plannedTrials, slotKey } from "../../run/slots.ts";
 import { median } from "../../stats/quantile.ts";
 import type { StoredTrial } from "../../store/trials.ts";
@@ -19,8 +19,10 @@ export interface Progress {
   spend: Spend;
 }
 
-export function progressOf(trials: StoredTrial[]): Progress {
-  const latest = [...new Map(trials.map((trial) => [slotKey(trial), trial])).values()];
+/** A slot that a resumed run `willRedo` is waiting, however its last attempt ended. */
+export function progressOf(trials: StoredTrial[], willRedo: (slot: Slot) => boolean): Progress {
+  const bySlot = new Map(trials.map((trial) => [slotKey(trial), trial]));
+  const latest = [...bySlot.values()].filter((trial) => !willRedo(trial));
   const count = (outcome: string): number => latest.filter((trial) => trial.outcome === outcome).length;
   const done = latest.filter(({ outcome }) => outcome !== null && outcome !== "cancelled");
   return {

@@ -43,10 +43,10 @@ export function RunScreen({ store, runId }: Props): ReactElement {
   const { ordered, progress, arms } = useMemo(
     () => ({
       ordered: isLive ? liveOrder(trials) : trials,
-      progress: progressOf(trials),
+      progress: progressOf(trials, (slot) => isLive && Boolean(execution?.scheduler.willRedo(slot))),
       arms: armRows(feed),
     }),
-    [feed, trials, isLive],
+    [feed, trials, isLive, execution],
   );
 
   // The cursor stays on its trial as the rows move. Until it is first moved, it stays at the top.
