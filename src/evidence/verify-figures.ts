@@ -113,7 +113,7 @@ function chargesOf(call: StoredCall, body: unknown): Charge[] | null {
 
 function* differences(said: unknown, found: unknown, where: string): Generator<string> {
   if (isDeepStrictEqual(said, found)) return;
-  if (!isObject(said) || !isObject(found)) {
+  if (!hasFields(said) || !hasFields(found)) {
     const shown = (value: unknown): string => JSON.stringify(value)?.slice(0, 60) ?? "nothing";
     yield `${where.trim()} is ${shown(said)}, but the record gives ${shown(found)}`;
     return;
@@ -123,7 +123,7 @@ function* differences(said: unknown, found: unknown, where: string): Generator<s
   }
 }
 
-function isObject(value: unknown): value is Record<string, unknown> {
+function hasFields(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null;
 }
 

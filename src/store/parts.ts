@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import { isObject } from "../json-object.ts";
 import type { Connection } from "./database.ts";
 
 /** The fields, of any API's request or reply, whose items come back in later requests. */
@@ -47,9 +48,9 @@ export class Parts {
 
   #packItem(item: unknown): unknown {
     // The cache marker moves to the newest block with each request, so it stays outside the part.
-    const { cache_control, ...block } = isRecord(item) ? item : {};
+    const { cache_control, ...block } = isObject(item) ? item : {};
     const json = JSON.stringify(this.#packFields(cache_control === undefined ? item : block));
-    if (!isRecord(item) && json.length < SMALL_CHARACTERS) return item;
+    if (!isObject(item) && json.length < SMALL_CHARACTERS) return item;
     const sha256 = createHash("sha256").update(json).digest();
     const id =
       this.#db.get<{ id: number }>("SELECT id FROM parts WHERE sha256 = ?", sha256)?.id ??
@@ -58,7 +59,7 @@ export class Parts {
   }
 
   #unpackItem(item: unknown, seen: Map<unknown, unknown>): unknown {
-    if (!isRecord(item)) return item;
+    if (!isObject(item)) return item;
     const { $part, cache_control } = item;
     if (!seen.has($part)) {
       const row = this.#db.get<{ json: string }>("SELECT json FROM parts WHERE id = ?", $part);
@@ -66,12 +67,12 @@ export class Parts {
       seen.set($part, this.#unpackFields(JSON.parse(row.json), seen));
     }
     const part = seen.get($part);
-    return isRecord(part) && cache_control !== undefined ? { ...part, cache_control } : part;
+    return isObject(part) && cache_control !== undefined ? { ...part, cache_control } : part;
   }
 }
 
 function mapRepeating(value: unknown, change: (item: unknown, place: string) => unknown): unknown {
-  if (!isRecord(value)) return value;
+  if (!isObject(value)) return value;
   return Object.fromEntries(
     Object.entries(value).map(([key, field]) => {
       if (!REPEATING.has(key)) return [key, field];
@@ -79,12 +80,8 @@ function mapRepeating(value: unknown, change: (item: unknown, place: string) => 
       // A tool call's `input` is an object of the agent's making: it stays inside its block.
       return [
         key,
-        typeof field === "string" || (isRecord(field) && "$part" in field) ? change(field, key) : field,
+        typeof field === "string" || (isObject(field) && "$part" in field) ? change(field, key) : field,
       ];
     }),
   );
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

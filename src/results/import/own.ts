@@ -1,14 +1,9 @@
 // agentbench's own result file. It is checked by hand, not by its schema: loading the schema library would double
 // the time of a small comparison, and its copy of 100,000 trials would take longer than parsing them.
+import { isObject, type JsonObject } from "../../json-object.ts";
 import { UserError } from "../../user-error.ts";
 import { type ArmInfo, FORMAT, OUTCOMES, type TaskInfo } from "../format.ts";
 import type { Source, SourceRun, SourceTrial } from "../source.ts";
-
-export type JsonObject = Record<string, unknown>;
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** Needs only what the contract promises: `trials`, each with `task`, `arm`, `outcome` and `metrics`. */
 export function importOwn(file: JsonObject): Source {

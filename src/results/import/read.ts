@@ -1,7 +1,8 @@
+import { isObject } from "../../json-object.ts";
 import { readText } from "../../read-text.ts";
 import { messageOf, UserError } from "../../user-error.ts";
 import type { Source } from "../source.ts";
-import { importOwn, isObject } from "./own.ts";
+import { importOwn } from "./own.ts";
 
 /** JavaScript's longest string is not much longer. */
 const LIMIT_MIB = 500;
