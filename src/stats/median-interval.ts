@@ -11,7 +11,7 @@ export interface MedianInterval {
  * their whole range. Null for fewer than two.
  */
 export function medianInterval(values: readonly number[]): MedianInterval | null {
-  const sorted = Float64Array.from(values).sort();
+  const sorted = new Float64Array(values).sort();
   const count = sorted.length;
   // The binomial chance of exactly `cut` values below the median, as a logarithm so that it cannot underflow.
   let logChance = -count * Math.LN2;

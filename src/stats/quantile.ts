@@ -8,7 +8,7 @@ export function quantileOfSorted(sorted: ArrayLike<number>, q: number): number |
 
 /** The `q` quantile of the values that are known; null when none is. */
 function quantile(values: readonly (number | null | undefined)[], q: number): number | null {
-  return quantileOfSorted(Float64Array.from(values.filter((value) => typeof value === "number")).sort(), q);
+  return quantileOfSorted(new Float64Array(values.filter((value) => typeof value === "number")).sort(), q);
 }
 
 export function median(values: readonly (number | null | undefined)[]): number | null {

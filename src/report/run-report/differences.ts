@@ -27,11 +27,12 @@ interface Sample {
 
 export function differencesOf(groups: Group[]): Difference[] {
   return [...Map.groupBy(groups, ({ task }) => task)].flatMap(([task, own]) => {
+    // Two arms have one pair, which the comparison covers.
+    if (own.length < 3) return [];
     const tests = METRICS.flatMap((metric) => {
       const samples = own
         .map((group) => ({ arm: group.arm, values: Float64Array.from(valuesOf(group, metric)).sort() }))
         .filter(({ values }) => values.length > 0);
-      // Two arms have one pair, which the comparison covers.
       if (samples.length < 3 || samples.every(({ values }) => values.length === 1)) return [];
       return [{ metric, samples, p: kruskalWallis([samples.map(({ values }) => values)]).p }];
     });

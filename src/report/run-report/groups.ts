@@ -20,9 +20,9 @@ export function rankedGroups({ run, trials }: ResultFile): NamedGroup[] {
 
 /** The known values of a metric in the scored trials. */
 export function valuesOf({ scored }: Group, metric: string): number[] {
-  return scored.flatMap(
-    ({ metrics }) => (metric === "uncachedInputTokens" ? uncachedInput(metrics) : metrics[metric]) ?? [],
-  );
+  return scored
+    .map(({ metrics }) => (metric === "uncachedInputTokens" ? uncachedInput(metrics) : metrics[metric]))
+    .filter((value) => typeof value === "number");
 }
 
 /** What the model read afresh. */

@@ -30,10 +30,12 @@ export function trialSections({ result, groups }: RunReport): string[] {
       name: `${name}-${trial.iteration}${trial.attempt > 1 ? `, attempt ${trial.attempt}` : ""}`,
     })),
   );
-  const versions = trials.flatMap(({ trial, name }) => {
-    const lines = versionLines(trial).map((line) => `  - ${markdownText(line)}`);
-    return lines.length > 0 ? [`- **${markdownText(name)}**`, ...lines] : [];
-  });
+  const versions = trials
+    .filter(({ trial }) => hasOwnVersions(trial))
+    .flatMap(({ trial, name }) => {
+      const lines = versionLines(trial).map((line) => `  - ${markdownText(line)}`);
+      return lines.length > 0 ? [`- **${markdownText(name)}**`, ...lines] : [];
+    });
   return [
     "## Versions",
     markdownText(pairs(result.run.versions, ": ", "; ")),
@@ -41,7 +43,7 @@ export function trialSections({ result, groups }: RunReport): string[] {
     "## Trials",
     markdownTable(
       ["Trial", "Agent", "Model", "Outcome", "Problems", "Checks"],
-      trials.map(({ trial, name }) => [name, ...trialCells(trial)]),
+      trials.map(({ trial, name }) => trialRow(name, trial)),
       5,
     ),
   ];
@@ -57,12 +59,19 @@ function pairs(
     .join(between);
 }
 
+/** Whether it had tooling or was measured. The others are made of nothing but the run's versions. */
+function hasOwnVersions(trial: Trial): boolean {
+  const { versions, mcp, steps } = trial.details as Details;
+  const hasTooling =
+    mcp || steps?.at(-1)?.session?.mcpStatus || Object.keys(versions?.rails ?? {}).length > 0;
+  return Boolean(hasTooling) || measurementsOf(trial).length > 0;
+}
+
 function versionLines(trial: Trial): string[] {
   const { versions, mcp = {}, steps = [], toolCounts } = trial.details as Details;
   const measurement = measurementsOf(trial).at(-1);
   const tooling = pairs(versions?.rails);
   const mcpStatus = steps.at(-1)?.session?.mcpStatus;
-  if (!measurement && !tooling && !trial.details.mcp && !mcpStatus) return [];
   const servers = Object.entries(mcp).map(
     ([name, { tools, toolsHash }]) => `${name} (${plural(tools.length, "tool")}, hash ${toolsHash})`,
   );
@@ -79,7 +88,7 @@ function versionLines(trial: Trial): string[] {
   return Object.entries(lines).flatMap(([label, text]) => (text ? [`${label}: ${text}`] : []));
 }
 
-function trialCells(trial: Trial): string[] {
+function trialRow(name: string, trial: Trial): string[] {
   const { versions } = trial.details as Details;
   const measuring =
     measurementsOf(trial)
@@ -87,6 +96,7 @@ function trialCells(trial: Trial): string[] {
       ?.problems.map((problem) => `measuring: ${problem}`) ?? [];
   const problems = [...(trial.reason ? [trial.reason] : []), ...trial.warnings, ...measuring];
   return [
+    name,
     versions ? `${versions.agent} ${versions.agentVersion}` : MISSING,
     versions?.model ? `${versions.model}${versions.effort ? ` (${versions.effort})` : ""}` : MISSING,
     trial.outcome,
