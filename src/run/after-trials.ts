@@ -9,6 +9,7 @@ import { pageLoadText } from "../report/run-report/figures.ts";
 import { rankedGroups } from "../report/run-report/groups.ts";
 import { writeRunReport } from "../report/run-report/run-report.ts";
 import type { ResultFile } from "../results/format.ts";
+import { collectGarbage } from "../self.ts";
 import type { Store } from "../store/store.ts";
 import { messageOf } from "../user-error.ts";
 import type { Preparation } from "./job.ts";
@@ -62,8 +63,12 @@ export async function measureAndReport(
     progress(`${what}\nTo try again: ${again("measure")}${methodFlags(options)}`);
   }
   try {
+    // Running, loading and reporting each leave garbage, whose sum would be a long run's peak of memory.
+    collectGarbage();
     aftermath.result = store.result(runId);
+    collectGarbage();
     progress(`Report: ${writeRunReport(aftermath.result, store.runFolder(runId)).path}`);
+    collectGarbage();
   } catch (error) {
     progress(`warning: ${messageOf(error)}\nTo try again: ${again("report")}`);
   }
