@@ -7,6 +7,7 @@ import { formatUsd } from "../src/report/units.ts";
 import { Store } from "../src/store/store.ts";
 import { agentbench, scratch, start } from "./helpers/cli.ts";
 import { NO_ENGINE } from "./helpers/engine.ts";
+import { tinyTask } from "./helpers/model.ts";
 import { describeWith } from "./helpers/needs.ts";
 import { HAS_TMUX, Terminal } from "./helpers/terminal.ts";
 import { greetProject } from "./helpers/tui-project.ts";
@@ -224,6 +225,23 @@ describeWith("tmux", HAS_TMUX, "the TUI, from pick to compare", () => {
     openGate();
     await terminal.sees(/greet +baseline +1\/1/, "[exit 0, tty restored]");
     expect(terminal.variable("alternate_on")).toBe("0");
+  });
+
+  test("errors that a resumed run will retry are waiting, not done", async () => {
+    const cwd = scratch();
+    const [mended, gate] = [join(cwd, "mended"), join(cwd, "gate")];
+    const grader = `[ -e ${mended} ] || exit; until [ -e ${gate} ]; do sleep 0.05; done
+      echo 1 >"$AGENTBENCH_VERIFIER_DIR/reward.txt"`;
+    const run = ["run", tinyTask({ "tests/test.sh": grader }), "--dry-run", "--iterations", "3"];
+    expect((await agentbench(run, { cwd, env: NO_ENGINE })).code).toBe(3);
+    writeFileSync(mended, "");
+    using terminal = new Terminal(["resume", "--retry-errors"], { cwd, env: NO_ENGINE });
+    try {
+      await terminal.sees("0/3 done · 1 running");
+    } finally {
+      writeFileSync(gate, "");
+    }
+    await terminal.sees(/tiny +baseline +3\/3/, "[exit 0, tty restored]");
   });
 
   test("a large run's totals are filled in after the list", async () => {
