@@ -1,18 +1,16 @@
 import { Command, CommanderError } from "commander";
 import { suggest } from "../suggest.ts";
-import { messageOf, UserError } from "../user-error.ts";
+import { UserError } from "../user-error.ts";
 import { VERSION } from "../version.ts";
 import { type CommandModule, EXIT, type ExitCode } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
-import { finishProgress, finishResults, note, write } from "./output.ts";
+import { finishOutput, note, write } from "./output.ts";
 
 /** Runs a command line, then ends the process with its exit code. */
 export async function dispatch(args: string[]): Promise<never> {
   const code = await execute(args).catch(exitCodeFor);
-  const lost = await finishResults();
-  if (lost) note(`error: Cannot write the output: ${messageOf(lost)}.`);
-  await finishProgress();
-  process.exit(lost && code === EXIT.done ? EXIT.refused : code);
+  const isWritten = await finishOutput();
+  process.exit(!isWritten && code === EXIT.done ? EXIT.refused : code);
 }
 
 async function execute([first, ...rest]: string[]): Promise<ExitCode> {

@@ -1,6 +1,6 @@
 // Results to stdout and progress to stderr. A stream that fails must not end a paid run, so nothing here throws.
 import { plainText } from "../plain-text.ts";
-import { codeOf } from "../user-error.ts";
+import { codeOf, messageOf } from "../user-error.ts";
 
 /** A reader that stopped early, such as `head`, or a closed terminal. Neither wants the rest. */
 const READER_LEFT = ["EPIPE", "EIO", "ECONNRESET"];
@@ -49,12 +49,11 @@ export function note(line: string): void {
   progress.write(`${plainText(line)}\n`);
 }
 
-/** Ends stdout, and gives the error that cost part of the result, if one did. */
-export async function finishResults(): Promise<unknown> {
+/** Ends both streams. If a part of the result could not be written, it says so and gives false. */
+export async function finishOutput(): Promise<boolean> {
   const error = await results.finish();
-  return READER_LEFT.includes(codeOf(error) ?? "") ? undefined : error;
-}
-
-export async function finishProgress(): Promise<void> {
+  const isWritten = !error || READER_LEFT.includes(codeOf(error) ?? "");
+  if (!isWritten) note(`error: Cannot write the output: ${messageOf(error)}.`);
   await progress.finish();
+  return isWritten;
 }
