@@ -4,6 +4,7 @@ import { type RunFlags, settingsFromFlags } from "../plan/from-flags.ts";
 import { resumedPlan } from "../plan/resumed-plan.ts";
 import { loadTask } from "../plan/task.ts";
 import { runTable } from "../report/run-table.ts";
+import type { ResultFile } from "../results/format.ts";
 import { regrade, withCorrectedTasks } from "../run/regrade.ts";
 import { storedBundle } from "../run/stored-bundle.ts";
 import { Store } from "../store/store.ts";
@@ -40,7 +41,7 @@ export async function execute(command: Command): Promise<ExitCode> {
 
   const stop = new AbortController();
   let left = 0;
-  const gradeAll = async (): Promise<void> => {
+  const gradeAll = async (): Promise<ResultFile | undefined> => {
     for await (const { before, after } of regrade(store, run.id, bundle, {
       signal: stop.signal,
       progress: note,
@@ -52,11 +53,11 @@ export async function execute(command: Command): Promise<ExitCode> {
           : `${before.outcome} → ${after.outcome}`;
       note(plainLine(`${before.folder}: ${change}`, 400));
     }
-    await afterTrials({ ...flags, measure: false })(store, run.id, stop.signal);
+    return afterTrials({ ...flags, measure: false })(store, run.id, stop.signal);
   };
-  await untilSignalled(() => stop.abort(), gradeAll).catch((error) =>
+  const result = await untilSignalled(() => stop.abort(), gradeAll).catch((error) =>
     stop.signal.aborted ? null : Promise.reject(error),
   );
-  print(runTable(store.result(run.id)));
+  print(runTable(result ?? store.result(run.id)));
   return stop.signal.aborted ? EXIT.interrupted : left > 0 ? EXIT.unscored : EXIT.done;
 }

@@ -100,7 +100,6 @@ export class Trials {
   /** A run's trials in the order they started: all, or those that changed after a revision. Only read their details. */
   list(runId: string, afterRevision = 0): StoredTrial[] {
     const sql = `${SELECT} WHERE run_id = ? AND revision > ?`;
-    // Sorting whole rows in SQLite would hold a second copy of them all.
     const lastOfArm = new Map<string, StoredTrial>();
     const trials = Array.from(this.#db.each<Row>(sql, runId, afterRevision), (row) => {
       const trial = toTrial(row);
@@ -108,6 +107,7 @@ export class Trials {
       lastOfArm.set(trial.arm, trial);
       return trial;
     });
+    // Sorting whole rows in SQLite would hold a second copy of them all.
     return trials.sort((a, b) => a.id - b.id);
   }
 
