@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { pinEliza } from "../pipeline/eliza-source.ts";
 import { listScenarios } from "../pipeline/scenarios.ts";
+import { needsPicks } from "../report/compare/sides.ts";
 import { tooFewTrialsWarning } from "../report/compare/too-few.ts";
 import { table } from "../report/table.ts";
 import { isScored } from "../results/format.ts";
@@ -86,8 +87,7 @@ async function compareLastTwo(out: string): Promise<ExitCode> {
       `--compare needs two pipeline runs, and ${out} holds ${held}. Run \`agentbench pipeline\`.`,
     );
   }
-  const [arms, otherArms] = results.map(({ run }) => JSON.stringify(run.arms.map(({ name }) => name).sort()));
-  if (arms !== otherArms && results.some(({ run }) => run.arms.length > 1)) {
+  if (needsPicks(results.map(({ run }) => run.arms.map(({ name }) => name)))) {
     const picks = results.toReversed().map(({ run }) => `${run.id}#${run.arms[0]?.name}`);
     throw new UserError(
       `The last two pipeline runs have different arms. Pick one of each, as in \`agentbench compare ${picks.join(" ")}\`.`,

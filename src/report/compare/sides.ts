@@ -75,10 +75,16 @@ function picked(sides: Side[], picks: string[], label: string): Side[] {
   );
 }
 
+/** From each input's arms. Inputs of several arms are compared whole only if they all have the same ones. */
+export function needsPicks(armNames: string[][]): boolean {
+  const distinct = new Set(armNames.map((names) => JSON.stringify(names.toSorted())));
+  return distinct.size > 1 && armNames.some((names) => names.length > 1);
+}
+
 function oneSideEach(arms: Side[][], labels: string[]): Side[] {
   const lists = arms.map((sides) => sides.map(({ name }) => name));
   const several = lists.findIndex((names) => names.length > 1);
-  if (several >= 0 && new Set(lists.map((names) => JSON.stringify(names.toSorted()))).size > 1) {
+  if (needsPicks(lists)) {
     const [label, names = []] = [labels[several], lists[several]];
     throw new UserError(
       `${label} has several arms (${names.join(", ")}). Pick one, as in ${label}#${names[0]}.`,
